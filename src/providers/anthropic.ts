@@ -1,0 +1,113 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { isRecord } from "../core/json.js";
+import type { ChatModel, ModelMessage, ModelReply, ModelRequest } from "../core/model.js";
+import { assertKnownKeys } from "../core/options.js";
+import {
+  assertModelName,
+  ENDPOINT_KEYS,
+  type EndpointOptions,
+  lazily,
+  NO_KEY,
+  requestModel,
+  resolveEndpoint,
+} from "./endpoint.js";
+
+export interface AnthropicModelOptions extends EndpointOptions {
+  model: string;
+}
+
+const ANTHROPIC = { keyVariable: "ANTHROPIC_API_KEY", origin: "https://api.anthropic.com" };
+
+/** The API demands a limit. */
+const DEFAULT_MAX_TOKENS = 4096;
+
+/** A model behind Anthropic's Messages API, which takes no temperature and gives no token probabilities. */
+export function anthropicModel(options: AnthropicModelOptions): ChatModel {
+  assertKnownKeys("`anthropicModel`", options, ["model", ...ENDPOINT_KEYS]);
+  const { model } = options;
+  assertModelName("`anthropicModel`", model);
+  const { apiKey, ...endpoint } = resolveEndpoint(`\`${model}\``, options, ANTHROPIC);
+  const client = lazily(async () => {
+    const { default: Client } = await import("@anthropic-ai/sdk");
+    return new Client({
+      ...endpoint,
+      apiKey: apiKey ?? NO_KEY,
+      authToken: null,
+      ...(apiKey === undefined && { defaultHeaders: { "X-Api-Key": null, Authorization: null } }),
+    });
+  });
+
+  return {
+    name: model,
+    complete: (request) =>
+      requestModel(model, request.signal, async () => {
+        const { messages } = await client();
+        return toReply(model, await messages.create(toBody(model, request), { signal: request.signal }));
+      }),
+  };
+}
+
+function toBody(model: string, request: ModelRequest): Anthropic.MessageCreateParamsNonStreaming {
+  const tools = request.tools?.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+  return {
+    model,
+    max_tokens: request.maxTokens ?? DEFAULT_MAX_TOKENS,
+    system: request.system || undefined,
+    messages: toMessages(request.messages),
+    stop_sequences: request.stop,
+    ...(tools?.length && { tools }),
+    ...(request.schema && { output_config: { format: { type: "json_schema" as const, schema: request.schema } } }),
+  };
+}
+
+/** Joins neighbours of one role, since all the results of a turn's calls belong in one user message. */
+function toMessages(messages: readonly ModelMessage[]): Anthropic.MessageParam[] {
+  const turns: { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] }[] = [];
+  for (const message of messages) {
+    const role = message.role === "assistant" ? "assistant" : "user";
+    const content = toBlocks(message);
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else if (content.length > 0) turns.push({ role, content });
+  }
+  return turns;
+}
+
+function toBlocks(message: ModelMessage): Anthropic.ContentBlockParam[] {
+  if (message.role === "tool") return [{ type: "tool_result", tool_use_id: message.callId, content: message.text }];
+  const calls = (message.role === "assistant" && message.toolCalls) || [];
+  return [
+    // The API refuses an empty text block.
+    ...(message.text.trim() ? [{ type: "text" as const, text: message.text }] : []),
+    ...calls.map(({ id, name, args }) => ({ type: "tool_use" as const, id, name, input: toInput(args) })),
+  ];
+}
+
+/** The API takes only objects. A call with broken arguments was refused, and its result says so. */
+function toInput(args: unknown): object {
+  try {
+    const input: unknown = typeof args === "string" ? JSON.parse(args) : args;
+    return isRecord(input) ? input : {};
+  } catch {
+    return {};
+  }
+}
+
+function toReply(model: string, message: Anthropic.Message): ModelReply {
+  if (!Array.isArray(message?.content)) throw new Error("the response holds no content");
+  const { content, usage, stop_reason } = message;
+  const inputTokens =
+    usage && usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
+  return {
+    text: content.map((block) => (block.type === "text" ? block.text : "")).join(""),
+    toolCalls: content
+      .filter((block) => block.type === "tool_use")
+      .map(({ id, name, input }) => ({ id, name, args: input })),
+    usage: { model, inputTokens, outputTokens: usage?.output_tokens },
+    ...((stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded") && { truncated: true }),
+  };
+}

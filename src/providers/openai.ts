@@ -1,0 +1,129 @@
+import type OpenAI from "openai";
+import type { ChatModel, ModelMessage, ModelReply, ModelRequest, ModelToolCall } from "../core/model.js";
+import { assertKnownKeys } from "../core/options.js";
+import {
+  assertModelName,
+  ENDPOINT_KEYS,
+  type EndpointOptions,
+  lazily,
+  NO_KEY,
+  requestModel,
+  resolveEndpoint,
+  statusOf,
+} from "./endpoint.js";
+
+export interface OpenAIModelOptions extends EndpointOptions {
+  model: string;
+}
+
+type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
+
+const OPENAI = { keyVariable: "OPENAI_API_KEY", origin: "https://api.openai.com" };
+
+/** Settings that reasoning models refuse and that a request can do without, with the fields that go when one does. */
+const DISPENSABLE = new Map<unknown, (keyof Body)[]>([
+  ["temperature", ["temperature"]],
+  ["logprobs", ["logprobs", "top_logprobs"]],
+  ["top_logprobs", ["logprobs", "top_logprobs"]],
+]);
+
+/** The official client, loaded on first use. */
+export function openaiClient(owner: string, options: EndpointOptions): () => Promise<OpenAI> {
+  const { apiKey, ...endpoint } = resolveEndpoint(owner, options, OPENAI);
+  const ownServer = endpoint.baseURL !== undefined && new URL(endpoint.baseURL).origin !== OPENAI.origin;
+  return lazily(async () => {
+    const { default: Client } = await import("openai");
+    return new Client({
+      ...endpoint,
+      apiKey: apiKey ?? NO_KEY,
+      adminAPIKey: null,
+      ...(ownServer && { organization: null, project: null }),
+      ...(apiKey === undefined && { defaultHeaders: { Authorization: null } }),
+    });
+  });
+}
+
+/**
+ * A model behind OpenAI's Chat Completions API or any server that speaks it, such as Ollama, vLLM or llama.cpp.
+ *
+ * @example
+ * openaiModel({ model: "llama3.2", baseURL: "http://localhost:11434/v1" });
+ */
+export function openaiModel(options: OpenAIModelOptions): ChatModel {
+  assertKnownKeys("`openaiModel`", options, ["model", ...ENDPOINT_KEYS]);
+  const { model, baseURL } = options;
+  assertModelName("`openaiModel`", model);
+  const client = openaiClient(`\`${model}\``, options);
+  const refused = new Set<keyof Body>();
+
+  async function send(request: ModelRequest): Promise<OpenAI.ChatCompletion> {
+    // OpenAI has retired `max_tokens`, and most compatible servers know nothing else.
+    const body = toBody(model, request, baseURL === undefined ? "max_completion_tokens" : "max_tokens");
+    for (const field of refused) delete body[field];
+    try {
+      return await (await client()).chat.completions.create(body, { signal: request.signal });
+    } catch (error) {
+      const fields = statusOf(error) === 400 ? DISPENSABLE.get((error as { param?: unknown }).param) : undefined;
+      if (!fields?.some((field) => body[field] !== undefined)) throw error;
+      for (const field of fields) refused.add(field);
+      return send(request);
+    }
+  }
+
+  return {
+    name: model,
+    complete: (request) => requestModel(model, request.signal, async () => toReply(model, await send(request))),
+  };
+}
+
+function toBody(model: string, request: ModelRequest, limitField: "max_tokens" | "max_completion_tokens"): Body {
+  const { system, messages, tools, schema, maxTokens, temperature, stop, topLogprobs } = request;
+  return {
+    model,
+    messages: [...(system ? [{ role: "system" as const, content: system }] : []), ...messages.map(toMessage)],
+    [limitField]: maxTokens,
+    temperature,
+    stop,
+    ...(tools?.length && { tools: tools.map((tool) => ({ type: "function" as const, function: tool })) }),
+    ...(schema && { response_format: { type: "json_schema" as const, json_schema: { name: "reply", schema } } }),
+    ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs }),
+  };
+}
+
+function toMessage(message: ModelMessage): OpenAI.ChatCompletionMessageParam {
+  if (message.role === "user") return { role: "user", content: message.text };
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
+  if (!message.toolCalls?.length) return { role: "assistant", content: message.text };
+  const calls = message.toolCalls.map(({ id, name, args }) => ({
+    id,
+    type: "function" as const,
+    function: { name, arguments: typeof args === "string" ? args : JSON.stringify(args ?? {}) },
+  }));
+  return { role: "assistant", content: message.text || null, tool_calls: calls };
+}
+
+function toReply(model: string, completion: OpenAI.ChatCompletion): ModelReply {
+  const choice = completion?.choices?.[0];
+  if (!choice?.message) throw new Error("the response holds no message");
+  const { content, refusal, tool_calls } = choice.message;
+  const text = content ?? refusal ?? "";
+  if (typeof text !== "string") throw new Error("the message's content is not text");
+  const logprobs = choice.logprobs?.content?.map(({ token, logprob, top_logprobs }) => ({
+    token,
+    logprob,
+    alternatives: (top_logprobs ?? []).map((other) => ({ token: other.token, logprob: other.logprob })),
+  }));
+  return {
+    text,
+    toolCalls: (tool_calls ?? []).map(toToolCall),
+    usage: { model, inputTokens: completion.usage?.prompt_tokens, outputTokens: completion.usage?.completion_tokens },
+    ...(choice.finish_reason === "length" && { truncated: true }),
+    ...(logprobs && { logprobs }),
+  };
+}
+
+function toToolCall(call: OpenAI.ChatCompletionMessageToolCall): ModelToolCall {
+  return call.type === "custom"
+    ? { id: call.id, name: call.custom.name, args: call.custom.input }
+    : { id: call.id, name: call.function.name, args: call.function.arguments };
+}
