@@ -1,0 +1,30 @@
+import { endAt, type PiiMatch } from "./match.js";
+
+// Letters of scripts that put spaces between words. In the others an address starts where the script changes.
+const LETTER = "a-z\\d\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u052f\\u0900-\\u0963\\u1e00-\\u1eff";
+const LOCAL_CHARACTER = new RegExp(`[${LETTER}._%+'-]`, "i");
+const DOMAIN = new RegExp(
+  `(?:[${LETTER}_-]{1,63}\\.){1,10}(?:xn--[a-z\\d-]{2,59}|[a-z]{2,24}|[\\u0430-\\u044f\\u0900-\\u0963]{2,8})`,
+  "iy",
+);
+// Image names such as logo@2x.png.
+const SCALED_IMAGE = /\d(?:\.\d)?x\.(?:png|jpe?g|gif|webp|svg|avif)\b/iy;
+const LONGEST_LOCAL_PART = 128;
+
+/** Where the name before the `@` at `at` starts; `at` itself if there is none. */
+export function localPartStart(text: string, at: number): number {
+  let start = at;
+  while (start > 0 && at - start < LONGEST_LOCAL_PART && LOCAL_CHARACTER.test(text[start - 1] as string)) start--;
+  // The letter of an escape such as \n in JSON is not part of the name.
+  if (text[start - 1] === "\\" && /[nrt]/.test(text[start] as string) && at - start > 1) start++;
+  while (start < at && ".'%+-".includes(text[start] as string)) start++;
+  return start;
+}
+
+/** The email address around the `@` at `at`. */
+export function emailAround(text: string, at: number): PiiMatch | undefined {
+  const end = endAt(DOMAIN, text, at + 1);
+  if (end < 0 || endAt(SCALED_IMAGE, text, at + 1) >= 0) return undefined;
+  const start = localPartStart(text, at);
+  return start < at ? { kind: "email", start, end } : undefined;
+}

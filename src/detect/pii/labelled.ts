@@ -1,0 +1,13 @@
+import type { Context } from "./context.js";
+
+/** Passport and account numbers have no shape of their own, so only a label gives them away. */
+export function labelledKind(
+  value: string,
+  digitCount: number,
+  { label, near }: Context,
+): "passport" | "account" | undefined {
+  if (/[./]|^\d{4}-\d\d-\d\d$/.test(value)) return undefined;
+  const passport = label === "passport" || (label === undefined && near.includes("passport"));
+  if (passport && value.length >= 6 && value.length <= 12) return "passport";
+  return label === "account" && digitCount >= 6 && digitCount <= 24 ? "account" : undefined;
+}

@@ -1,0 +1,36 @@
+import type { Span } from "../../core/edits.js";
+
+export const PERSONAL_KINDS = [
+  "email",
+  "phone",
+  "card",
+  "iban",
+  "ssn",
+  "aadhaar",
+  "pan",
+  "upi",
+  "ip",
+  "passport",
+  "account",
+] as const;
+export const SECRET_KINDS = ["api-key", "token", "private-key", "password"] as const;
+
+/** What the built-in recognisers find. */
+export type PiiKind = (typeof PERSONAL_KINDS)[number] | (typeof SECRET_KINDS)[number];
+
+/** A value that should be masked. */
+export interface PiiMatch extends Span {
+  kind: PiiKind;
+}
+
+/** Runs a sticky pattern at one place. */
+export function execAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/** Where a sticky pattern that starts at `index` ends, or -1. */
+export function endAt(pattern: RegExp, text: string, index: number): number {
+  pattern.lastIndex = index;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}

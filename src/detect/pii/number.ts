@@ -1,0 +1,41 @@
+import type { Span } from "../../core/edits.js";
+import { type Context, contextOf } from "./context.js";
+
+/** Groups of digits and what separates them, such as `+44 (0)20 7946 0958`. */
+export class WrittenNumber implements Span {
+  readonly start: number;
+  readonly end: number;
+  readonly written: string;
+  readonly digits: string;
+  readonly #text: string;
+  #context: Context | undefined;
+
+  constructor(text: string, start: number, end: number) {
+    this.start = start;
+    this.end = end;
+    this.written = text.slice(start, end);
+    this.digits = this.written.replace(/\D+/g, "");
+    this.#text = text;
+  }
+
+  /** Read on first use: it costs more than every test of shape. */
+  get context(): Context {
+    this.#context ??= contextOf(this.#text, this.start, this.end);
+    return this.#context;
+  }
+
+  get isBare(): boolean {
+    return this.written.length === this.digits.length;
+  }
+
+  /** The text calls it an order, an invoice, a version or the like. */
+  get isReference(): boolean {
+    const { label } = this.context;
+    return label === "reference" || label === "version";
+  }
+
+  /** A few characters on each side. */
+  get surroundings(): [before: string, after: string] {
+    return [this.#text.slice(Math.max(0, this.start - 6), this.start), this.#text.slice(this.end, this.end + 10)];
+  }
+}

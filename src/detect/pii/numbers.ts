@@ -1,0 +1,74 @@
+import { isAadhaar } from "./aadhaar.js";
+import { isNamedCard, isValidCard } from "./card.js";
+import { isIpv4 } from "./ip.js";
+import { labelledKind } from "./labelled.js";
+import { endAt, type PiiKind, type PiiMatch } from "./match.js";
+import { WrittenNumber } from "./number.js";
+import { isPhone } from "./phone.js";
+import { isSsn } from "./ssn.js";
+
+// Bounded, so that a page of digits is read in pieces.
+const RUN = /\d+(?:(?:[./-]| {1,2}| - |\) ?-?| ?\(|\) \()\d+){0,200}/y;
+const EXTENSION = / ?(?:x|ext\.? ?)\d{1,6}(?!\w)/iy;
+const OPENING = /(?:\(\+|(?<![\w+])\+ ?\(?|\()$/;
+const JOINED_AFTER = /[a-z_]|[:,]\d(?!\d{3})|-[a-z\d]*\d/iy;
+const SHORTEST = 6;
+const LONGEST = 40;
+
+/** Shapes that are looked for inside a longer run, as in "4111 1111 1111 1111 12/29". */
+const EMBEDDED = [
+  /(?<![\d.])\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})(?!\d)/,
+  /(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)/,
+  /(?<![\d.-])(?:\d{9,19}|\d{3}-\d\d-\d{4}|(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}|[6-9]\d{4} \d{5})(?![.-]?\d)/,
+].map((shape) => new RegExp(shape, "g"));
+
+function kindOf(number: WrittenNumber): PiiKind | undefined {
+  if (isIpv4(number)) return "ip";
+  if (number.digits.length < SHORTEST) return undefined;
+  if (isValidCard(number)) return "card";
+  if (isAadhaar(number)) return "aadhaar";
+  if (isSsn(number)) return "ssn";
+  if (isNamedCard(number)) return "card";
+  return labelledKind(number.written, number.digits.length, number.context) ?? (isPhone(number) ? "phone" : undefined);
+}
+
+function findEmbedded(text: string, start: number, end: number, found: PiiMatch[]): boolean {
+  const run = text.slice(start, end);
+  const before = found.length;
+  for (const shape of EMBEDDED) {
+    shape.lastIndex = 0;
+    for (let part = shape.exec(run); part; part = shape.exec(run)) {
+      const number = new WrittenNumber(text, start + part.index, start + shape.lastIndex);
+      const kind = part[0].length < run.length ? kindOf(number) : undefined;
+      if (kind) found.push({ kind, start: number.start, end: number.end });
+      else shape.lastIndex = part.index + 1;
+    }
+  }
+  return found.length > before;
+}
+
+/** Where the run ends without a last group that belongs to something else: "5pm", "10:30" or "2 times". */
+function ownEnd(text: string, start: number, end: number): number {
+  if (endAt(JOINED_AFTER, text, end) < 0 || endAt(EXTENSION, text, end) >= 0) return end;
+  const run = text.slice(start, end);
+  if (text[end] === "," || (text[end] === ":" && /\.\d+\.\d+$/.test(run.slice(-9)))) return end;
+  return start + Math.max(0, run.lastIndexOf(" "));
+}
+
+/** Adds what the run of digits at `first` holds to `found`, and returns where the run ends. */
+export function findInNumber(text: string, first: number, found: PiiMatch[]): number {
+  const runEnd = endAt(RUN, text, first);
+  if (runEnd - first < SHORTEST) return runEnd;
+  const end = ownEnd(text, first, runEnd);
+  if (end === first) return runEnd;
+  const lead = Math.max(0, first - 4);
+  let opening = OPENING.exec(text.slice(lead, first))?.[0] ?? "";
+  if (opening[0] === "(" && !text.slice(first, Math.min(end, first + 8)).includes(")")) opening = opening.slice(1);
+  const start = first - opening.length;
+
+  const kind = end - first <= LONGEST ? kindOf(new WrittenNumber(text, start, end)) : undefined;
+  if (kind) found.push({ kind, start, end: kind === "phone" ? Math.max(end, endAt(EXTENSION, text, end)) : end });
+  else findEmbedded(text, start, end, found);
+  // The last group may start something else, such as an IPv6 address.
+  return end;
+}

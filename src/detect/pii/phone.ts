@@ -1,0 +1,46 @@
+import type { WrittenNumber } from "./number.js";
+
+const DATE =
+  /^(?:(?:19|20)\d\d([ ./-])[01]?\d\1[0-3]?\d|[0-3]?\d([ ./-])[0-3]?\d\2(?:19|20)\d\d|\d\d([./-])\d\d\3\d\d(?= ))(?!\d)/;
+const YEARS = /^\(?(?:1[5-9]|20)\d\d(?:\)|[ /-]+(?:1[5-9]|20)\d\d(?!\d))/;
+const DECIMAL = /^\+?\d+\.\d+$|^\+?\d{1,3}(?: \d{3})*\.\d\d?$|\.\d+ |^\d+ \d+\.\d+$/;
+const ROUND = /^[1-9]\d{0,3}(?:[ .]?\d{3})?(?:[ .]?000)+$|^\d+00 ?- ?\d+00$/;
+const CURRENCY_BEFORE = /(?:[$€£₹¥]|\b(?:rs|inr|usd|eur|gbp)\.?) ?$/i;
+const UNIT_AFTER = /^(?:,\d\d\b| ?(?:[$€£₹¥%]|(?:inr|usd|eur|gbp|euros?|dollars|rupees|bytes|ms|km|kg|people)\b))/i;
+
+/** Ways of writing a number that say "telephone" with no word around them. */
+const DIALLED = [
+  // North America, and most other plans with a three-digit area code.
+  /^(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ .-]?|\d{3}[ .-])\d{3}[ .-]\d{4}$/,
+  // An area code in brackets.
+  /^(?:\d{1,4}[ -]?)?\(\d{2,5}\)[ .-]?\d(?:[ .-]?\d){4,8}\d$/,
+  // A trunk or international prefix, then groups.
+  /^(?=(?:\D*\d){9,12}$)0[1-9]\d{0,4}(?:[ ./-]{1,3}\d{2,8}){1,4}$/,
+  /^00[1-9]\d{0,2}(?:[ .-]?\(0?\d{0,4}\))?(?:[ .-]?\d){7,12}$/,
+  // Mobiles in India, China and Brazil.
+  /^(?:(?:91|0)[ -]?)?[6-9]\d{4}[ -]?\d{5}$/,
+  /^1[3-9]\d[ -]?\d{4}[ -]?\d{4}$/,
+  /^[1-9]\d 9?\d{4}-\d{4}$/,
+  // Ten or eleven digits after a trunk prefix.
+  /^0[1-9]\d{8,9}$/,
+];
+/** Groupings that are telephones too, unless they are evenly spaced like an amount or a list. */
+const GROUPED = /^(?!\d{1,3}(?:[ .]\d{3})+$|\d\d(?: \d\d)+$)\d{1,4}(?:[ .-]\d{2,4}){2,4}$|^[5-9]\d\d \d{3} \d{3}$/;
+
+/** A telephone number in international or national form. */
+export function isPhone(number: WrittenNumber): boolean {
+  const { digits, written } = number;
+  if (digits.length < 7 || digits.length > 15 || DATE.test(written)) return false;
+  const [before, after] = number.surroundings;
+  if (CURRENCY_BEFORE.test(before) || UNIT_AFTER.test(after)) return false;
+  if (/^\(?\+/.test(written))
+    return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !/^\+\d\d?\d?\.\d{11}/.test(written);
+
+  const { label, near } = number.context;
+  if (label === "phone") return true;
+  if (number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written)) return false;
+  if (DIALLED.some((shape) => shape.test(written))) return true;
+  if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$/.test(written)) return false;
+  if (near.includes("phone") || (near.includes("contact") && digits.length >= (number.isBare ? 8 : 7))) return true;
+  return digits.length >= 9 && digits.length <= 12 && GROUPED.test(written) && !/^\d{4}(?:[ -]\d{4})+$/.test(written);
+}
