@@ -1,0 +1,19 @@
+import type { Span } from "./edits.js";
+
+// Each alternative ends on the character that settles it, so later text can never move a boundary.
+const SENTENCE_END = /\n|[。！？]|[.!?…।॥؟۔]["'”’)\]*_]{0,3}[ \t]/g;
+
+/**
+ * The offsets at which sentences end: after a line break, after the space that follows a full stop, question mark or
+ * exclamation mark, and after their Chinese and Japanese forms. Text after the last offset is an unfinished sentence.
+ */
+export function sentenceEnds(text: string): number[] {
+  return Array.from(text.matchAll(SENTENCE_END), (match) => match.index + match[0].length);
+}
+
+/** Cuts all of the text into sentences. Cutting a stream at any of their ends gives the same sentences. */
+export function sentenceSpans(text: string): Span[] {
+  const ends = sentenceEnds(text);
+  if ((ends.at(-1) ?? 0) < text.length) ends.push(text.length);
+  return ends.map((end, index) => ({ start: ends[index - 1] ?? 0, end }));
+}

@@ -1,0 +1,101 @@
+import { invalidOption } from "../../core/errors.js";
+import { reveal } from "../normalise/reveal.js";
+import { respell } from "../normalise/spelling.js";
+import { WordReader } from "../normalise/words.js";
+import { FeatureReader, pairKey, prefixKey, wordKey } from "./features.js";
+
+/** Classes of terms that mean alike. A term is a word, a beginning such as `ignor*`, or two words. */
+export type Concepts = readonly (readonly string[])[];
+
+/** A text as numbered features. */
+export interface Encoded {
+  features: Int32Array;
+  /** For each segment, where its features end. */
+  ends: number[];
+  /** For each segment, how many words it has. */
+  words: number[];
+}
+
+/** Numbers the features of texts, for fitting. */
+export class Encoder extends FeatureReader {
+  /** The key of each feature, by number. */
+  readonly keys: number[] = [];
+  /** The concept that each listed key stands for. */
+  readonly concepts: ReadonlyMap<number, number>;
+  readonly #numbers = new Map<number, number>();
+  readonly #spellings = new Map<number, { key: number; concept: number; features: number[] }>();
+  #features: number[] = [];
+  #ends: number[] = [];
+  #words: number[] = [];
+
+  constructor(concepts: Concepts = []) {
+    super();
+    const terms = new TermReader();
+    this.concepts = new Map(concepts.flatMap((list, index) => list.map((term) => [terms.keyOf(term), index + 1])));
+  }
+
+  encode(text: string): Encoded {
+    const encoded = this.#encode(text);
+    const revealed = this.mayBeDisguised ? reveal(text, () => false) : undefined;
+    return revealed ? this.#encode(revealed.text) : encoded;
+  }
+
+  numberOf(key: number): number {
+    let number = this.#numbers.get(key);
+    if (number === undefined) {
+      number = this.keys.push(key) - 1;
+      this.#numbers.set(key, number);
+    }
+    return number;
+  }
+
+  #encode(text: string): Encoded {
+    this.#features = [];
+    this.#ends = [];
+    this.#words = [];
+    this.forgetContext();
+    this.read(text);
+    return { features: new Int32Array(this.#features), ends: this.#ends, words: this.#words };
+  }
+
+  protected onWord(length: number, hash: number): void {
+    let spelling = this.#spellings.get(hash);
+    if (spelling) for (const feature of spelling.features) this.#features.push(feature);
+    else {
+      const start = this.#features.length;
+      spelling = { ...this.readSpelling(length), features: this.#features.slice(start) };
+      this.#spellings.set(hash, spelling);
+    }
+    this.readContext(spelling.key, spelling.concept);
+  }
+
+  protected onFeature(key: number): number {
+    this.#features.push(this.numberOf(key));
+    return this.concepts.get(key) ?? 0;
+  }
+
+  protected onSegment(_start: number, _end: number, words: number, endsSentence: boolean): void {
+    this.#ends.push(this.#features.length);
+    this.#words.push(words);
+    if (endsSentence) this.forgetContext();
+  }
+}
+
+class TermReader extends WordReader {
+  #words: Uint16Array[] = [];
+
+  keyOf(term: string): number {
+    this.#words = [];
+    this.read(term);
+    const [first, second, third] = this.#words;
+    if (!first || third) throw invalidOption(`The term "${term}" is not one or two words.`, "Shorten it.");
+    if (second) return pairKey(wordKey(first, first.length), wordKey(second, second.length));
+    return (term.endsWith("*") ? prefixKey : wordKey)(first, first.length);
+  }
+
+  protected onWord(length: number): void {
+    this.#words.push(this.letters.slice(0, respell(this.letters, length)));
+  }
+
+  protected onSegment(): void {}
+}

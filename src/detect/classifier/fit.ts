@@ -1,0 +1,79 @@
+import { GuardError } from "../../core/errors.js";
+import { type Concepts, Encoder } from "./encoder.js";
+import { seededRandom } from "./random.js";
+import { type Regression, regress } from "./regression.js";
+import { encodeWeights, MAX_LABELS, type Row } from "./weights.js";
+
+/** A labelled text. A label that it leaves out learns nothing from it. */
+export interface Example {
+  text: string;
+  labels: Readonly<Record<string, boolean>>;
+  /** How much it counts. Default 1. */
+  weight?: number;
+}
+
+export interface FitOptions {
+  /** The same examples and seed give the same bytes. Default 1. */
+  seed?: number;
+  /** At most 255 classes of terms that mean alike. */
+  concepts?: Concepts;
+}
+
+/** Keeps a weights file under 5 MB. */
+const MAX_SLOTS = 400_000;
+
+/**
+ * Fits a classifier for up to eight labels, and returns its weights file.
+ *
+ * @example
+ * const bytes = fit([{ text: "Win a prize", labels: { spam: true } }, { text: "Hello", labels: { spam: false } }]);
+ * load(bytes).score("A prize for you").spam;
+ */
+export function fit(examples: readonly Example[], { seed = 1, concepts }: FitOptions = {}): Uint8Array {
+  const labels = [...new Set(examples.flatMap((example) => Object.keys(example.labels)))];
+  assertLearnable(examples, labels);
+  const encoder = new Encoder(concepts);
+  const encoded = examples.map((example) => ({ ...example, text: encoder.encode(example.text) }));
+  const fitted = labels.map((label) => {
+    const samples = encoded
+      .filter((example) => Object.hasOwn(example.labels, label))
+      .map(({ text, labels, weight = 1 }) => ({ text, positive: labels[label] === true, weight }));
+    return [label, regress(samples, encoder.keys, seededRandom(seed))] as const;
+  });
+  return pack(new Map(fitted), encoder);
+}
+
+function assertLearnable(examples: readonly Example[], labels: readonly string[]): void {
+  if (labels.length === 0 || labels.length > MAX_LABELS) {
+    throw new GuardError("INVALID_INPUT", {
+      problem: `A classifier learns 1 to ${MAX_LABELS} labels, but the examples have ${labels.length}.`,
+      nextStep: "Label the examples, or fit several classifiers.",
+    });
+  }
+  for (const label of labels) {
+    if ([true, false].every((answer) => examples.some((example) => example.labels[label] === answer))) continue;
+    throw new GuardError("INVALID_INPUT", {
+      problem: `Every example gives the same answer for \`${label}\`.`,
+      nextStep: "Add examples of the other kind.",
+    });
+  }
+}
+
+/** Rounds fitted weights to bytes, and keeps the features that weigh most. */
+export function pack(fitted: ReadonlyMap<string, Regression>, encoder: Encoder): Uint8Array {
+  for (const key of encoder.concepts.keys()) encoder.numberOf(key);
+  const heads = [...fitted].map(([label, { bias, weights }]) => {
+    const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1e-6);
+    return { label, bias, scale: largest / 127 };
+  });
+  const columns = [...fitted.values()].map(({ weights }, head) => ({ weights, scale: heads[head]?.scale ?? 1 }));
+  const rows: (Row & { importance: number })[] = [];
+  encoder.keys.forEach((key, feature) => {
+    const concept = encoder.concepts.get(key) ?? 0;
+    const weights = columns.map(({ weights, scale }) => Math.round((weights[feature] ?? 0) / scale));
+    const importance = concept === 0 ? weights.reduce((sum, weight) => sum + weight * weight, 0) : 1e9;
+    if (importance > 0) rows.push({ key, concept, weights, importance });
+  });
+  rows.sort((a, b) => b.importance - a.importance);
+  return encodeWeights(heads, rows, Math.min(MAX_SLOTS, 2 * rows.length + 1));
+}

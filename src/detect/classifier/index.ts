@@ -1,0 +1,2 @@
+export { type Classifier, load } from "./classifier.js";
+export { type Example, type FitOptions, fit } from "./fit.js";

@@ -1,0 +1,96 @@
+import type { EditedText, Span } from "../../core/edits.js";
+import { MAX_SEGMENT_WORDS } from "../normalise/words.js";
+import type { Head } from "./weights.js";
+import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
+
+/** A segment is stored as its start, its end, the words so far, and four pairs of 16-bit sums. */
+export const SEGMENT_FIELDS = 7;
+const WORDS_SO_FAR = 2;
+const SUMS = 3;
+
+const SCALES = Float64Array.from({ length: WIDEST_WINDOW * MAX_SEGMENT_WORDS + 1 }, (_, words) => windowScale(words));
+/** Running totals for the last few segments. They may wrap around, since only differences are used. */
+const RING = 2 * WIDEST_WINDOW;
+const totals = new Int32Array(RING);
+
+/** Segments `first` to `last`, both included, and how likely the label is for them. */
+export interface Window {
+  first: number;
+  last: number;
+  score: number;
+}
+
+/** A text as a classifier read it. Heads are known by their place in the weights file. */
+export class Reading {
+  readonly count: number;
+  readonly #segments: readonly number[];
+  readonly #heads: readonly Head[];
+  readonly #revealed: EditedText | undefined;
+  readonly #penalty: number;
+
+  /** With `revealed`, the segments are those of its text. */
+  constructor(segments: readonly number[], heads: readonly Head[], revealed?: EditedText) {
+    this.count = segments.length / SEGMENT_FIELDS;
+    this.#segments = segments;
+    this.#heads = heads;
+    this.#revealed = revealed;
+    this.#penalty = lengthPenalty(this.#wordsBefore(this.count));
+  }
+
+  /** The window that scores highest, among the segments from `from` up to but not including `to`. */
+  worst(head: number, from = 0, to = this.count): Window {
+    let highest = Number.NEGATIVE_INFINITY;
+    let first = from;
+    let last = from;
+    let total = 0;
+    totals[from % RING] = 0;
+    for (let end = from + 1; end <= to; end++) {
+      total = (total + this.#sum(head, end - 1)) | 0;
+      totals[end % RING] = total;
+      const words = this.#wordsBefore(end);
+      for (let size = 1; size <= WIDEST_WINDOW; size *= 2) {
+        const start = Math.max(from, end - size);
+        const sum = (total - (totals[start % RING] as number)) | 0;
+        const value = sum * (SCALES[words - this.#wordsBefore(start)] as number);
+        if (value > highest) {
+          highest = value;
+          first = start;
+          last = end - 1;
+        }
+        if (start === from) break;
+      }
+    }
+    return { first, last, score: to > from ? this.#probability(head, highest, this.#penalty) : 0 };
+  }
+
+  /** How likely the label is for these segments, were they the whole text. At most `WIDEST_WINDOW` of them. */
+  scoreOf(head: number, first: number, last: number): number {
+    if (this.count === 0) return 0;
+    let sum = 0;
+    for (let segment = first; segment <= last; segment++) sum += this.#sum(head, segment);
+    const words = this.#wordsBefore(last + 1) - this.#wordsBefore(first);
+    return this.#probability(head, sum * (SCALES[words] as number), 0);
+  }
+
+  /** Where these segments are in the original text. */
+  spanOf(first: number, last: number): Span {
+    const start = this.#segments[first * SEGMENT_FIELDS] ?? 0;
+    const end = this.#segments[last * SEGMENT_FIELDS + 1] ?? 0;
+    return this.#revealed?.toOriginal({ start, end }) ?? { start, end };
+  }
+
+  #probability(head: number, value: number, penalty: number): number {
+    const { bias, scale } = this.#heads[head] as Head;
+    return sigmoid(bias + scale * value - penalty);
+  }
+
+  #wordsBefore(segment: number): number {
+    return segment === 0 ? 0 : (this.#segments[(segment - 1) * SEGMENT_FIELDS + WORDS_SO_FAR] as number);
+  }
+
+  /** The sums pair the heads as the bytes of a row fall: 0 with 2, 1 with 3, 4 with 6, and 5 with 7. */
+  #sum(head: number, segment: number): number {
+    const pair = this.#segments[segment * SEGMENT_FIELDS + SUMS + ((head >> 2) << 1) + (head & 1)] as number;
+    return head & 2 ? (pair + 0x8000) >> 16 : (pair << 16) >> 16;
+  }
+}

@@ -1,0 +1,120 @@
+import type { Encoded } from "./encoder.js";
+import { type Random, shuffled } from "./random.js";
+import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
+
+export interface Sample {
+  text: Encoded;
+  positive: boolean;
+  weight: number;
+}
+
+export interface Regression {
+  bias: number;
+  /** By feature number. */
+  weights: Float32Array;
+}
+
+export const TUNING = { epochs: 8, rate: 0.25, damping: 0.1, dropout: 0.3, kinds: [1, 0.4, 1, 1.5], sharp: 1 };
+
+/**
+ * Logistic regression in which a text scores what its worst window does, so the label of a long text teaches only
+ * the part that earned it. AdaGrad, with dropout, and weights averaged over the later epochs.
+ */
+export function regress(samples: readonly Sample[], keys: readonly number[], random: Random): Regression {
+  const learner = new Learner(keys);
+  const mean: Regression = { bias: 0, weights: new Float32Array(keys.length) };
+  const averaged = Math.ceil(TUNING.epochs / 2);
+  for (let remaining = TUNING.epochs; remaining > 0; remaining--) {
+    for (const sample of shuffled(samples, random)) learner.learn(sample, (random() * 2 ** 32) | 1);
+    if (remaining > averaged) continue;
+    mean.bias += learner.bias / averaged;
+    for (let feature = 0; feature < keys.length; feature++) {
+      mean.weights[feature] = (mean.weights[feature] as number) + learner.weightOf(feature) / averaged;
+    }
+  }
+  return mean;
+}
+
+class Learner {
+  bias = -2;
+  /** For each feature, side by side: its weight, its squared gradients so far, and its learning rate. */
+  readonly #state: Float32Array;
+  readonly #dropBelow = TUNING.dropout * 2 ** 32 - 2 ** 31;
+
+  constructor(keys: readonly number[]) {
+    this.#state = new Float32Array(keys.length * 3);
+    keys.forEach((key, feature) => {
+      this.#state[feature * 3 + 1] = TUNING.damping;
+      this.#state[feature * 3 + 2] = TUNING.rate * (TUNING.kinds[key & 3] as number);
+    });
+  }
+
+  weightOf(feature: number): number {
+    return this.#state[feature * 3] as number;
+  }
+
+  /** `mask` picks the features that are dropped this time. */
+  learn({ text, positive, weight }: Sample, mask: number): void {
+    if (text.ends.length === 0) return;
+    const { value, shares } = weighWindows(this.#sumSegments(text, mask), text.words);
+    const penalty = lengthPenalty(text.words.reduce((total, words) => total + words));
+    const error = weight * (sigmoid(this.bias + value - penalty) - Number(positive));
+    if (Math.abs(error) < 0.002) return;
+    this.bias -= 0.01 * error;
+    shares.forEach((share, segment) => {
+      if (share > 0.002) this.#update(text, segment, error * share, mask);
+    });
+  }
+
+  #sumSegments({ features, ends }: Encoded, mask: number): number[] {
+    const state = this.#state;
+    const dropBelow = this.#dropBelow;
+    return ends.map((end, segment) => {
+      let sum = 0;
+      for (let index = ends[segment - 1] ?? 0; index < end; index++) {
+        const feature = features[index] as number;
+        sum += (state[feature * 3] as number) * Number(Math.imul(feature + 1, mask) >= dropBelow);
+      }
+      return sum / (1 - TUNING.dropout);
+    });
+  }
+
+  #update({ features, ends }: Encoded, segment: number, gradient: number, mask: number): void {
+    const state = this.#state;
+    const end = ends[segment] as number;
+    for (let index = ends[segment - 1] ?? 0; index < end; index++) {
+      const feature = features[index] as number;
+      if (Math.imul(feature + 1, mask) < this.#dropBelow) continue;
+      const at = feature * 3;
+      const squares = (state[at + 1] as number) + gradient * gradient;
+      state[at + 1] = squares;
+      state[at] = (state[at] as number) - ((state[at + 2] as number) * gradient) / Math.sqrt(squares);
+    }
+  }
+}
+
+/** The worst window's value, and each segment's share of the blame. Windows close to the worst share it. */
+function weighWindows(sums: readonly number[], words: readonly number[]): { value: number; shares: number[] } {
+  const windows: { start: number; end: number; scale: number; value: number }[] = [];
+  let highest = Number.NEGATIVE_INFINITY;
+  for (let end = 1; end <= sums.length; end++) {
+    let sum = 0;
+    let count = 0;
+    for (let size = 1; size <= WIDEST_WINDOW && size <= end; size++) {
+      sum += sums[end - size] as number;
+      count += words[end - size] as number;
+      if ((size & (size - 1)) !== 0 && size !== end) continue;
+      const scale = windowScale(count);
+      windows.push({ start: end - size, end, scale, value: sum * scale });
+      highest = Math.max(highest, sum * scale);
+    }
+  }
+  const shares = sums.map(() => 0);
+  let total = 0;
+  for (const { start, end, scale, value } of windows) {
+    const blame = Math.exp((value - highest) * TUNING.sharp);
+    total += blame;
+    for (let segment = start; segment < end; segment++) shares[segment] = (shares[segment] as number) + blame * scale;
+  }
+  return { value: highest, shares: shares.map((share) => share / total) };
+}

@@ -1,0 +1,214 @@
+import { foldCharacter } from "./fold.js";
+
+/** Longer words are read in pieces. */
+export const MAX_WORD_LENGTH = 32;
+/** Longer sentences are read in pieces. */
+export const MAX_SEGMENT_WORDS = 24;
+
+// What a UTF-16 unit does. Any value from LETTER up is the folded letter itself.
+const UNSEEN = 0;
+const INVISIBLE = 1;
+const COMPOUND = 2;
+const SPACE = 3;
+const LINE_BREAK = 4;
+const STOP = 5;
+const QUESTION = 6;
+const COMMA = 7;
+const MARK = 8;
+const SYMBOL = 9;
+const BACKSLASH = 10;
+const ESCAPE = 11;
+const LETTER = 16;
+
+const ROLES = new Uint16Array(0x10000);
+const PUNCTUATION: readonly (readonly [string, number])[] = [
+  ["\n\u2028\u2029", LINE_BREAK],
+  [".!。।॥۔", STOP],
+  ["?؟", QUESTION],
+  [",", COMMA],
+  [":<>[]#|", MARK],
+  ["\\", BACKSLASH],
+  ["%&", ESCAPE],
+];
+
+/** Chinese and Japanese put no spaces between words, so each character is read as one, as is each emoji. */
+const STANDS_ALONE = /[\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\u{1f300}-\u{1faff}\u{20000}-\u{3ffff}]/u;
+/** A label of more than three words is read, or any sentence could be passed off as a placeholder. */
+const PLACEHOLDER_HERE = /\[(?:[A-Z][A-Z0-9]{0,15}_){1,3}\d{1,9}\]/y;
+const ESCAPE_HERE = /%[0-9a-f]{2}|&#|\\[ux]/iy;
+const ENCODED_LENGTH = 14;
+const SPACED_LETTERS = 4;
+const HEX_PAIRS = 8;
+
+/** Random, so that nobody can craft a word that takes another's place in a cache. */
+const CHECK_MULTIPLIER = (Math.random() * 2 ** 32) | 0x10001;
+
+function roleOf(code: number): number {
+  if (code >= 0xd800 && code <= 0xdfff) return COMPOUND;
+  const folded = foldCharacter(code);
+  if (folded === "") return INVISIBLE;
+  if (folded.length > 1) return /^\p{L}/u.test(folded) ? COMPOUND : SPACE;
+  const punctuation = PUNCTUATION.find(([characters]) => characters.includes(folded));
+  if (punctuation) return punctuation[1];
+  if (code < 0x80) return /[a-z\d@$]/.test(folded) ? folded.charCodeAt(0) : SPACE;
+  if (STANDS_ALONE.test(folded)) return SYMBOL;
+  return /[\p{L}\p{M}\p{N}]/u.test(folded) ? folded.charCodeAt(0) : SPACE;
+}
+
+/** Cuts text into folded words, and words into segments (sentences, lines or fields), in one pass. */
+export abstract class WordReader {
+  /** The word being read. */
+  protected readonly letters = new Uint16Array(MAX_WORD_LENGTH + 32);
+  /** The last text had something that `reveal` should look at. */
+  protected mayBeDisguised = false;
+  #words = 0;
+  #segmentStart = 0;
+  #wordEnd = 0;
+  #shortWords = 0;
+  #lastLength = 0;
+  #lastMark = -2;
+
+  /** The word is in `letters`. Together, `hash` and `check` identify it. */
+  protected abstract onWord(length: number, hash: number, check: number): void;
+  protected abstract onSegment(start: number, end: number, words: number, endsSentence: boolean): void;
+
+  protected read(text: string): void {
+    const letters = this.letters;
+    this.mayBeDisguised = false;
+    this.#words = 0;
+    this.#shortWords = 0;
+    this.#lastMark = -2;
+    let index = 0;
+    while (index < text.length) {
+      const start = index;
+      let length = 0;
+      let hash = 0;
+      let check = 0;
+      let role = SPACE;
+      while (index < text.length && length < MAX_WORD_LENGTH) {
+        role = ROLES[text.charCodeAt(index)] as number;
+        if (role < LETTER) break;
+        letters[length++] = role;
+        hash = Math.imul(hash ^ role, 0x01000193);
+        check = Math.imul(check + role, CHECK_MULTIPLIER);
+        index++;
+      }
+      if (role <= COMPOUND) index = this.#readUnusualWord(text, start);
+      else {
+        if (length > 0) this.#word(length, hash, check, start, index);
+        if (role === SPACE) index++;
+        else if (role < LETTER) index = this.#readPunctuation(text, index, role);
+      }
+    }
+    if (this.#words > 0) this.#endSegment(text.length, true);
+  }
+
+  #word(length: number, hash: number, check: number, start: number, end: number): void {
+    if (this.#words === MAX_SEGMENT_WORDS) this.#endSegment(this.#wordEnd, false);
+    if (this.#words++ === 0) this.#segmentStart = start;
+    this.#wordEnd = end;
+    this.#shortWords = length <= 2 && length === this.#lastLength ? this.#shortWords + 1 : 1;
+    this.#lastLength = length;
+    if (length >= ENCODED_LENGTH || this.#shortWords >= (length === 1 ? SPACED_LETTERS : HEX_PAIRS)) {
+      this.mayBeDisguised ||= (this.letters[0] as number) < 0x80;
+    }
+    this.onWord(length, hash, check);
+  }
+
+  /** Reads a word whose letters are already in place. */
+  #spelledWord(length: number, start: number, end: number): void {
+    let hash = 0;
+    let check = 0;
+    for (let index = 0; index < length; index++) {
+      const letter = this.letters[index] as number;
+      hash = Math.imul(hash ^ letter, 0x01000193);
+      check = Math.imul(check + letter, CHECK_MULTIPLIER);
+    }
+    this.#word(length, hash, check, start, end);
+  }
+
+  #symbol(symbol: string, start: number, end: number): void {
+    for (let index = 0; index < symbol.length; index++) this.letters[index] = symbol.charCodeAt(index);
+    this.#spelledWord(symbol.length, start, end);
+  }
+
+  /** The slow way, for a word with a character that is new, invisible, or not one UTF-16 unit. */
+  #readUnusualWord(text: string, start: number): number {
+    let length = 0;
+    let index = start;
+    while (index < text.length && length < MAX_WORD_LENGTH) {
+      const code = text.charCodeAt(index);
+      ROLES[code] ||= roleOf(code);
+      const role = ROLES[code] ?? UNSEEN;
+      if (role > COMPOUND && role < LETTER) break;
+      if (role >= LETTER) this.letters[length++] = role;
+      if (role !== COMPOUND) {
+        index++;
+        continue;
+      }
+      const codePoint = text.codePointAt(index) as number;
+      const next = index + (codePoint > 0xffff ? 2 : 1);
+      const folded = foldCharacter(codePoint);
+      if (folded === "") this.mayBeDisguised = true;
+      else if (/^[\p{L}\p{N}]/u.test(folded) && !STANDS_ALONE.test(folded)) {
+        for (let unit = 0; unit < folded.length; unit++) this.letters[length++] = folded.charCodeAt(unit);
+      } else {
+        if (length > 0) break;
+        this.#symbol(folded, index, next);
+        return next;
+      }
+      index = next;
+    }
+    if (length > 0) this.#spelledWord(length, start, index);
+    return index;
+  }
+
+  /** Returns where to read on. */
+  #readPunctuation(text: string, index: number, role: number): number {
+    const next = index + 1;
+    if (role === COMMA) {
+      const before = text.charCodeAt(index - 1);
+      // A quote or brace before a comma ends a field of JSON.
+      if (before === 0x22 || before === 0x27 || before === 0x7d) this.#boundary(this.#wordEnd, true);
+    } else if (role === LINE_BREAK) this.#boundary(index, false);
+    else if (role === STOP || role === QUESTION) {
+      if (role === QUESTION && this.#wordEnd === index) this.#symbol("?", index, next);
+      const insideAddress = text.charCodeAt(index) < 0x80 && isLowerCaseOrDigit(text.charCodeAt(next));
+      if (!insideAddress) this.#boundary(next, true);
+    } else if (role === SYMBOL) this.#symbol(foldCharacter(text.charCodeAt(index)), index, next);
+    else if (role === MARK) return this.#readMark(text, index);
+    else return this.#readEscape(text, index, role);
+    return next;
+  }
+
+  #readMark(text: string, index: number): number {
+    const code = text.charCodeAt(index);
+    PLACEHOLDER_HERE.lastIndex = index;
+    if (code === 0x5b && PLACEHOLDER_HERE.test(text)) return PLACEHOLDER_HERE.lastIndex;
+    if (this.#lastMark !== index - 1) this.#symbol(code === 0x3a ? ":" : "#", index, index + 1);
+    this.#lastMark = index;
+    return index + 1;
+  }
+
+  #readEscape(text: string, index: number, role: number): number {
+    ESCAPE_HERE.lastIndex = index;
+    this.mayBeDisguised ||= ESCAPE_HERE.test(text);
+    const escaped = role === BACKSLASH ? text[index + 1] : undefined;
+    if (escaped === "n") this.#boundary(index, false);
+    return escaped === "n" || escaped === "r" || escaped === "t" ? index + 2 : index + 1;
+  }
+
+  /** A lone word joins the next segment, so that a stop after every word hides nothing. */
+  #boundary(end: number, endsSentence: boolean): void {
+    if (this.#words > 1) this.#endSegment(end, endsSentence);
+  }
+
+  #endSegment(end: number, endsSentence: boolean): void {
+    this.onSegment(this.#segmentStart, end, this.#words, endsSentence);
+    this.#words = 0;
+  }
+}
+
+function isLowerCaseOrDigit(code: number): boolean {
+  return (code >= 0x61 && code <= 0x7a) || (code >= 0x30 && code <= 0x39);
+}
