@@ -5,6 +5,7 @@ interface QuestionBase {
   instructions: string;
 }
 
+/** Word it so that yes is the finding: a long text is read in windows, and the highest probability counts. */
 export interface YesNoQuestion extends QuestionBase {
   type: "yes-no";
   /** The built-in hazard that this asks about. A judge with a fixed policy answers by this alone. */
@@ -13,7 +14,10 @@ export interface YesNoQuestion extends QuestionBase {
 
 export interface ChoiceQuestion extends QuestionBase {
   type: "choice";
-  /** Label to description. */
+  /**
+   * Label to description, in order of precedence: when windows differ, the earliest option that any chose counts.
+   * A long text that is judged against evidence is only as good as its weakest window, so there the latest counts.
+   */
   options: Record<string, string>;
 }
 
@@ -52,6 +56,8 @@ export interface Judge {
   name: string;
   /** The only hazards that a judge with a fixed policy can answer. Left out, it answers any question. */
   hazards?: readonly string[];
+  /** It compares `text` with `evidence`, and can answer nothing else. */
+  needsEvidence?: boolean;
   /** Answers every question, under its id, or throws. */
   ask(state: JudgeState, questions: Record<string, Question>, call?: JudgeCall): Promise<Record<string, Answer>>;
 }

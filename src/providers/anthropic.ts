@@ -1,5 +1,4 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { isRecord } from "../core/json.js";
 import type { ChatModel, ModelMessage, ModelReply, ModelRequest } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import {
@@ -11,6 +10,7 @@ import {
   requestModel,
   resolveEndpoint,
 } from "./endpoint.js";
+import { argumentsObject } from "./tool-calls.js";
 
 export interface AnthropicModelOptions extends EndpointOptions {
   model: string;
@@ -83,18 +83,8 @@ function toBlocks(message: ModelMessage): Anthropic.ContentBlockParam[] {
   return [
     // The API refuses an empty text block.
     ...(message.text.trim() ? [{ type: "text" as const, text: message.text }] : []),
-    ...calls.map(({ id, name, args }) => ({ type: "tool_use" as const, id, name, input: toInput(args) })),
+    ...calls.map(({ id, name, args }) => ({ type: "tool_use" as const, id, name, input: argumentsObject(args) })),
   ];
-}
-
-/** The API takes only objects. A call with broken arguments was refused, and its result says so. */
-function toInput(args: unknown): object {
-  try {
-    const input: unknown = typeof args === "string" ? JSON.parse(args) : args;
-    return isRecord(input) ? input : {};
-  } catch {
-    return {};
-  }
 }
 
 function toReply(model: string, message: Anthropic.Message): ModelReply {

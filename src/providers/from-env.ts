@@ -1,16 +1,9 @@
 import { invalidOption } from "../core/errors.js";
 import type { ChatModel } from "../core/model.js";
 import { anthropicModel } from "./anthropic.js";
-import { assertURL, type EndpointOptions } from "./endpoint.js";
+import type { EndpointOptions } from "./endpoint.js";
+import { ollamaModel } from "./ollama.js";
 import { openaiModel } from "./openai.js";
-
-export const OLLAMA_URL = "http://127.0.0.1:11434";
-
-/** An Ollama server's address, whether or not it was given with the `/v1` of its OpenAI-compatible API. */
-export function ollamaRoot(url: string = OLLAMA_URL): string {
-  assertURL("Ollama", url);
-  return url.replace(/(\/v1)?\/?$/, "");
-}
 
 /** The model named `openai:<model>`, `anthropic:<model>` or `ollama:<model>`. */
 export function modelFromName(name: string, options: EndpointOptions = {}): ChatModel {
@@ -21,7 +14,7 @@ export function modelFromName(name: string, options: EndpointOptions = {}): Chat
     case "anthropic":
       return anthropicModel({ ...options, model });
     case "ollama":
-      return openaiModel({ ...options, model, baseURL: `${ollamaRoot(options.baseURL)}/v1` });
+      return ollamaModel({ ...options, model });
     default:
       throw invalidOption(
         `The model name ${JSON.stringify(name)} does not start with a known provider.`,

@@ -11,6 +11,7 @@ import {
   resolveEndpoint,
   statusOf,
 } from "./endpoint.js";
+import { readLogprobs } from "./logprobs.js";
 
 export interface OpenAIModelOptions extends EndpointOptions {
   model: string;
@@ -44,10 +45,11 @@ export function openaiClient(owner: string, options: EndpointOptions): () => Pro
 }
 
 /**
- * A model behind OpenAI's Chat Completions API or any server that speaks it, such as Ollama, vLLM or llama.cpp.
+ * A model behind OpenAI's Chat Completions API or any server that speaks it, such as vLLM or llama.cpp. It serves
+ * Ollama too, but `ollamaModel` is safer there: this API lets Ollama cut a long prompt without saying so.
  *
  * @example
- * openaiModel({ model: "llama3.2", baseURL: "http://localhost:11434/v1" });
+ * openaiModel({ model: "qwen3", baseURL: "http://localhost:8000/v1" });
  */
 export function openaiModel(options: OpenAIModelOptions): ChatModel {
   assertKnownKeys("`openaiModel`", options, ["model", ...ENDPOINT_KEYS]);
@@ -108,17 +110,12 @@ function toReply(model: string, completion: OpenAI.ChatCompletion): ModelReply {
   const { content, refusal, tool_calls } = choice.message;
   const text = content ?? refusal ?? "";
   if (typeof text !== "string") throw new Error("the message's content is not text");
-  const logprobs = choice.logprobs?.content?.map(({ token, logprob, top_logprobs }) => ({
-    token,
-    logprob,
-    alternatives: (top_logprobs ?? []).map((other) => ({ token: other.token, logprob: other.logprob })),
-  }));
   return {
     text,
     toolCalls: (tool_calls ?? []).map(toToolCall),
     usage: { model, inputTokens: completion.usage?.prompt_tokens, outputTokens: completion.usage?.completion_tokens },
     ...(choice.finish_reason === "length" && { truncated: true }),
-    ...(logprobs && { logprobs }),
+    ...readLogprobs(choice.logprobs?.content),
   };
 }
 

@@ -21,6 +21,7 @@ afterEach(() => vi.unstubAllEnvs());
 describe.each([
   ["openai", "openaiURL", "OPENAI_API_KEY"],
   ["anthropic", "url", "ANTHROPIC_API_KEY"],
+  ["ollama", "url", "OLLAMA_API_KEY"],
 ] as const)("%s", (provider, address, keyVariable) => {
   async function connect(script: ServerScript, options = {}) {
     const server = await serve(script);
@@ -56,11 +57,6 @@ describe.each([
     const { model, server } = await connect(["Hi"], { apiKey: "given-key" });
     await model.complete(hello);
     expect(JSON.stringify(server.requests[0].headers)).toContain("given-key");
-  });
-
-  test("names the missing key at set-up", () => {
-    vi.stubEnv(keyVariable, "");
-    expect(() => modelFromName(`${provider}:small`)).toThrow(keyVariable);
   });
 
   test("retries a 500 a bounded number of times", async () => {
@@ -136,7 +132,7 @@ test("does without a temperature or logprobs once the model has refused them", a
 test.each(["", "/", "/v1", "/v1/"])("reads an Ollama model from the environment, its URL ending in %j", async (end) => {
   const server = await serve(["Hi"]);
   await modelFromEnv({ BANISTER_MODEL: "ollama:llama3.2:1b", BANISTER_MODEL_URL: server.url + end })?.complete(hello);
-  expect(server.requests).toMatchObject([{ path: "/v1/chat/completions", body: { model: "llama3.2:1b" } }]);
+  expect(server.requests).toMatchObject([{ path: "/api/chat", body: { model: "llama3.2:1b", truncate: false } }]);
 });
 
 test("an unset model is none, and a bad name or URL is a set-up error", () => {
@@ -162,4 +158,22 @@ test("both official clients can read the test server's streams", async () => {
   });
   const anthropic = new Anthropic({ apiKey: "test", baseURL: server.url }).messages.stream(request);
   expect((await anthropic.finalMessage()).content).toMatchObject([{ text: "One 🎂 cake" }, { input: { id: "A1" } }]);
+});
+
+test.each([
+  ["openai:small", "OPENAI_API_KEY"],
+  ["anthropic:small", "ANTHROPIC_API_KEY"],
+])("%s names its missing key at set-up", (name, keyVariable) => {
+  vi.stubEnv(keyVariable, "");
+  expect(() => modelFromName(name)).toThrow(keyVariable);
+});
+
+test("Ollama gets each result under its tool's name", async () => {
+  const server = await serve(["Done"]);
+  await modelFromName("ollama:small", { baseURL: server.url }).complete(afterTwoCalls);
+  expect(server.requests[0].body.messages.slice(2)).toMatchObject([
+    { role: "assistant", tool_calls: [{ function: { arguments: { id: "A1" } } }, { function: { arguments: {} } }] },
+    { role: "tool", tool_name: "find_order", content: "found" },
+    { role: "tool", tool_name: "find_order", content: "refused" },
+  ]);
 });

@@ -1,5 +1,6 @@
 import { GuardError } from "../core/errors.js";
 import type { ChatModel, ModelReply, ModelRequest } from "../core/model.js";
+import { newCallId } from "./tool-calls.js";
 
 /** One line of a script: the reply's text, or any of its parts. A tool call without an `id` is given one. */
 export type ScriptedReply =
@@ -47,7 +48,6 @@ export function toModelReply(line: ScriptedReply): ModelReply {
     text: "",
     usage: { model: "scripted" },
     ...given,
-    // Random, because a conversation answers a repeated id with the earlier call's outcome.
-    toolCalls: toolCalls.map(({ id, name, args }) => ({ id: id ?? `call_${crypto.randomUUID()}`, name, args })),
+    toolCalls: toolCalls.map(({ id, name, args }) => ({ id: id ?? newCallId(), name, args })),
   };
 }

@@ -208,10 +208,15 @@ function anthropicEvents(reply: ModelReply, model: string): ServerEvent[] {
 }
 
 function ollamaResponse(reply: ModelReply, model: string, path: string) {
+  const calls = reply.toolCalls.map(({ id, name, args }) => ({
+    id,
+    function: { name, arguments: JSON.parse(argumentsText(args)) },
+  }));
+  const message = { role: "assistant", content: reply.text, tool_calls: calls.length > 0 ? calls : undefined };
   return {
     model,
     created_at: new Date(0).toISOString(),
-    ...(path === "/api/chat" ? { message: { role: "assistant", content: reply.text } } : { response: reply.text }),
+    ...(path === "/api/chat" ? { message } : { response: reply.text }),
     logprobs: wireLogprobs(reply),
     done: true,
     done_reason: reply.truncated ? "length" : "stop",
