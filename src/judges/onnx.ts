@@ -30,8 +30,14 @@ export function onnxJudge(options: OnnxJudgeOptions): Judge {
   const model = localModel("`onnxJudge`", options);
   const { labels } = options;
   const lists = isRecord(labels) ? Object.values(labels) : [];
-  if (lists.length === 0 || !lists.every((list) => Array.isArray(list) && list.every((label) => typeof label === "string"))) {
-    throw invalidOption("The `labels` of `onnxJudge` must map hazards to lists of labels.", "Try `{ injection: [\"INJECTION\"] }`.");
+  if (
+    lists.length === 0 ||
+    !lists.every((list) => Array.isArray(list) && list.every((label) => typeof label === "string"))
+  ) {
+    throw invalidOption(
+      "The `labels` of `onnxJudge` must map hazards to lists of labels.",
+      'Try `{ injection: ["INJECTION"] }`.',
+    );
   }
 
   return defineJudge(

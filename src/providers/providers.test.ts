@@ -1,7 +1,8 @@
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { type ServerScript, startModelServer } from "../../test/support/model-server.js";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { serve } from "../../test/support/judges.js";
+import type { ServerScript } from "../../test/support/model-server.js";
 import { anthropicModel } from "./anthropic.js";
 import { modelFromEnv, modelFromName } from "./from-env.js";
 import { openaiModel } from "./openai.js";
@@ -9,12 +10,6 @@ import { scriptedModel } from "./scripted.js";
 
 const hello = { messages: [{ role: "user" as const, text: "Hello" }] };
 const findOrder = { name: "find_order", parameters: { type: "object", properties: { id: { type: "string" } } } };
-
-async function serve(script: ServerScript) {
-  const server = await startModelServer(script);
-  onTestFinished(server.close);
-  return server;
-}
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -99,7 +99,9 @@ async function load({ source, file }: ModelFiles, head: Head): Promise<LoadedMod
     const output = head === "AutoModel" ? last_hidden_state : logits;
     if (!output?.data.every(Number.isFinite)) throw new Error("it is not a model for this task");
     const width = output.dims.at(-1) as number;
-    return Array.from({ length: output.data.length / width }, (_, row) => output.data.subarray(row * width, (row + 1) * width));
+    return Array.from({ length: output.data.length / width }, (_, row) =>
+      output.data.subarray(row * width, (row + 1) * width),
+    );
   }
 
   return { tokenizer, config: network.config, run };

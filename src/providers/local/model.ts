@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { isAbsolute, resolve } from "node:path";
-import type { Worker } from "node:worker_threads";
+import { Worker } from "node:worker_threads";
 import { GuardError, invalidOption, messageOf } from "../../core/errors.js";
 import { assertModelName } from "../endpoint.js";
 import type { Classification, JobResult, ModelFiles, TaggedWord, Tasks } from "./jobs.js";
@@ -27,14 +26,20 @@ export interface LocalModel {
 }
 
 /** Names a model. Nothing is loaded until it is first used. */
-export function localModel(owner: string, { model, file = "onnx/model_quantized.onnx" }: LocalModelOptions): LocalModel {
+export function localModel(
+  owner: string,
+  { model, file = "onnx/model_quantized.onnx" }: LocalModelOptions,
+): LocalModel {
   assertModelName(owner, model);
   if (typeof file !== "string" || !file.endsWith(".onnx")) {
     throw invalidOption(`The \`file\` of ${owner} must end in .onnx.`, "Try `onnx/model.onnx`.");
   }
   const isFolder = existsSync(resolve(model, "config.json"));
   if (!isFolder && (isAbsolute(model) || model.startsWith("."))) {
-    throw invalidOption(`The model folder ${model} has no config.json.`, "Give the folder that holds it, or a Hugging Face id.");
+    throw invalidOption(
+      `The model folder ${model} has no config.json.`,
+      "Give the folder that holds it, or a Hugging Face id.",
+    );
   }
   const files: ModelFiles = { source: isFolder ? resolve(model) : model, file };
   return {
@@ -85,13 +90,11 @@ function startWorker(): Worker {
 }
 
 function spawn(): Worker {
-  const require = createRequire(import.meta.url);
-  const threads: { Worker: typeof Worker } = require("node:worker_threads");
   // Inherited flags such as `--input-type` would stop the worker from starting.
   const options = { execArgv: [] };
-  if (!import.meta.url.endsWith(".ts")) return new threads.Worker(new URL("worker.js", import.meta.url), options);
+  if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("worker.js", import.meta.url), options);
   // Run from source, a worker does not inherit the TypeScript loader.
-  const [loader, entry] = [require.resolve("tsx/esm/api"), new URL("worker.ts", import.meta.url).href];
-  const bootstrap = `require(${JSON.stringify(loader)}).register(); import(${JSON.stringify(entry)});`;
-  return new threads.Worker(bootstrap, { ...options, eval: true });
+  const [loader, entry] = [import.meta.resolve("tsx/esm/api"), new URL("worker.ts", import.meta.url).href];
+  const bootstrap = `import(${JSON.stringify(loader)}).then((tsx) => (tsx.register(), import(${JSON.stringify(entry)})));`;
+  return new Worker(bootstrap, { ...options, eval: true });
 }

@@ -66,7 +66,8 @@ async function perform({ id, task, args }: Job): Promise<JobResult> {
   try {
     return { id, value: await Reflect.apply(tasks[task], undefined, args) };
   } catch (error) {
-    if (error instanceof GuardError) return { id, error: { code: error.code, problem: error.problem, nextStep: error.nextStep } };
+    if (error instanceof GuardError)
+      return { id, error: { code: error.code, problem: error.problem, nextStep: error.nextStep } };
     const problem = `The local model failed: ${messageOf(error).slice(0, 300)}.`;
     return { id, error: { code: "MODEL_FAILED", problem, nextStep: "Check that it suits the task." } };
   }
