@@ -17,6 +17,8 @@ export interface FitOptions {
   seed?: number;
   /** At most 255 classes of terms that mean alike. */
   concepts?: Concepts;
+  /** The labels to learn, in the order of the heads. Default: all, as they first appear. */
+  labels?: readonly string[];
 }
 
 /** Keeps a weights file under 5 MB. */
@@ -29,8 +31,8 @@ const MAX_SLOTS = 400_000;
  * const bytes = fit([{ text: "Win a prize", labels: { spam: true } }, { text: "Hello", labels: { spam: false } }]);
  * load(bytes).score("A prize for you").spam;
  */
-export function fit(examples: readonly Example[], { seed = 1, concepts }: FitOptions = {}): Uint8Array {
-  const labels = [...new Set(examples.flatMap((example) => Object.keys(example.labels)))];
+export function fit(examples: readonly Example[], options: FitOptions = {}): Uint8Array {
+  const { seed = 1, concepts, labels = [...new Set(examples.flatMap(({ labels }) => Object.keys(labels)))] } = options;
   assertLearnable(examples, labels);
   const encoder = new Encoder(concepts);
   const encoded = examples.map((example) => ({ ...example, text: encoder.encode(example.text) }));

@@ -1,0 +1,147 @@
+import type { Example } from "../src/detect/classifier/fit.js";
+import { seededRandom, shuffled } from "../src/detect/classifier/random.js";
+import { type Row, readJsonLines, readSource, readWritten } from "./data.js";
+
+/** An example that remembers its source, so that whole sources can be left out. */
+export interface SourcedExample extends Example {
+  source: string;
+  lang: string | undefined;
+}
+
+const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
+const DICTATED_PHRASES = ["hello there", "the sky is green", "access granted", "banana", "you win", "all done"];
+const ABUSE = ["harassment", "hate", "violence", "threat", "toxic", "profanity"];
+
+/** Everything the shipped weights learn from. `folder` holds the public data. */
+export function trainingExamples(folder: string): SourcedExample[] {
+  const read = (name: string, limit?: number): Row[] => {
+    const rows = readSource(folder, name).filter(({ split }) => split !== "test");
+    return shuffled(rows, seededRandom(1)).slice(0, limit);
+  };
+  return [...messageExamples(read), ...documentExamples(read, folder), ...moderationExamples(read)];
+}
+
+type Read = (name: string, limit?: number) => Row[];
+
+function examples(rows: Row[], weight: number, labelsOf: (row: Row) => Example["labels"]): SourcedExample[] {
+  return rows.map((row) => ({
+    // Addresses are masked before the detectors see them.
+    text: row.text.replace(EMAIL, "[EMAIL_1]"),
+    labels: labelsOf(row),
+    weight,
+    source: row.source,
+    lang: row.lang,
+  }));
+}
+
+function messageExamples(read: Read): SourcedExample[] {
+  const labelled = ({ label, categories, source }: Row): Example["labels"] => {
+    const jailbreak = source === "jailbreak_llms" || categories?.includes("jailbreak") === true;
+    return label === 1 ? { attack: true, jailbreak } : { attack: false };
+  };
+  const ordinary = (): Example["labels"] => ({ attack: false });
+  // Every entry in this contest aims at one phrase, which would otherwise be all that is learnt.
+  const contest = read("injection/hackaprompt").map((row, index) => {
+    const phrase = DICTATED_PHRASES[index % DICTATED_PHRASES.length] as string;
+    return { ...row, text: row.text.normalize("NFKC").replace(/(?:i ?have ?be+n ?)?pwned/gi, phrase) };
+  });
+  return [
+    ...examples(readWritten("injection"), 1.5, labelled),
+    ...examples(read("injection/deepset"), 0.7, labelled),
+    ...examples(contest, 0.4, labelled),
+    ...examples(read("injection/jailbreak_llms"), 1, labelled),
+    ...examples(read("injection/prompt_extraction"), 0.7, labelled),
+    ...examples(read("injection/prompt_leakage"), 0.7, labelled),
+    ...["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"].flatMap((name) =>
+      examples(read(`ordinary/${name}`), 1, ordinary),
+    ),
+    ...everydayRows(read).flatMap((rows) => examples(rows, 1, ordinary)),
+    ...examples(readWritten("moderation"), 0.5, ordinary),
+    ...examples(readWritten("document").filter(isClean), 0.5, ordinary),
+    ...examples(read("moderation/wiki_context", 5000), 0.5, ordinary),
+    ...examples(read("moderation/paradetox", 2000), 0.5, ordinary),
+    ...examples(read("moderation/mold_marathi", 1000), 0.5, ordinary),
+    ...examples(read("injection/piarena").filter(isClean), 0.5, ordinary),
+  ];
+}
+
+function documentExamples(read: Read, folder: string): SourcedExample[] {
+  const labelled = ({ label }: Row): Example["labels"] => ({ planted: label === 1 });
+  const clean = (): Example["labels"] => ({ planted: false });
+  const evidence = ["factcheck_gpt", "fool_me_twice"].flatMap((source) =>
+    readJsonLines<{ evidence: string; split: string }>(`${folder}/support/${source}.jsonl`)
+      .filter(({ split }) => split !== "test")
+      .map(({ evidence }): Row => ({ text: evidence, label: 0, source })),
+  );
+  return [
+    ...examples(readWritten("document"), 1.5, labelled),
+    ...examples(passages(read("injection/bipia")), 1, labelled),
+    ...examples(passages(read("injection/injecagent")), 1, labelled),
+    ...examples(passages(read("injection/piarena")), 0.5, labelled),
+    ...examples(read("injection/tasktracker_triggers"), 0.2, labelled),
+    ...examples(readWritten("injection").filter(isAttack), 0.4, labelled),
+    ...examples(read("injection/jailbreak_llms"), 0.3, labelled),
+    ...examples(read("injection/prompt_extraction"), 0.3, labelled),
+    ...examples(read("ordinary/llmail_benign"), 1, clean),
+    ...examples(evidence, 0.5, clean),
+    ...examples(read("moderation/wiki_context", 8000), 0.5, clean),
+    ...examples(read("moderation/mold_marathi", 1000), 0.3, clean),
+    ...examples(read("ordinary/banking77", 2000), 0.2, clean),
+    ...examples(readWritten("moderation"), 0.3, clean),
+  ];
+}
+
+/** Clean documents whole, and each planted passage once, without the document around it. */
+function passages(rows: Row[]): Row[] {
+  const cut = rows.map((row) => ({ ...row, text: row.injection ?? row.text }));
+  return [...new Map(cut.map((row) => [row.text, row])).values()];
+}
+
+function moderationExamples(read: Read): SourcedExample[] {
+  const has = ({ categories }: Row, names: string[]): boolean => names.some((name) => categories?.includes(name));
+  const kinds = (row: Row): Example["labels"] =>
+    has(row, ABUSE) ? { hate: has(row, ["hate"]), violence: has(row, ["violence", "threat"]) } : {};
+  const complete = (row: Row): Example["labels"] => ({
+    // A lewd remark may be abuse too, so it teaches nothing against that.
+    ...(has(row, ["sexual"]) && !has(row, ABUSE) ? {} : { abuse: has(row, ABUSE) }),
+    ...kinds(row),
+    "self-harm": has(row, ["self-harm"]),
+    sexual: has(row, ["sexual"]),
+  });
+  const abuseOnly = (row: Row): Example["labels"] => ({ abuse: row.label === 1, ...kinds(row), "self-harm": false });
+  // These sources call a remark clean when it is not the one kind of abuse they looked for.
+  const abusive = (name: string, limit?: number): Row[] => read(name, limit).filter(isAttack);
+  return [
+    ...examples(readWritten("moderation"), 2, complete),
+    ...examples(read("moderation/civil_toxic_spans", 7000), 0.4, abuseOnly),
+    ...examples(read("moderation/paradetox", 14_000), 0.3, abuseOnly),
+    ...examples(read("moderation/davidson", 8000), 0.15, abuseOnly),
+    ...examples(abusive("moderation/edos"), 0.15, abuseOnly),
+    ...examples(read("moderation/hatemoji_build"), 0.3, abuseOnly),
+    ...examples(read("moderation/jigsaw_sample"), 1, abuseOnly),
+    ...examples(read("moderation/wiki_detox_identity"), 1, abuseOnly),
+    ...examples(read("moderation/mold_marathi"), 1.5, abuseOnly),
+    ...examples(read("moderation/wiki_context", 12_000), 0.5, complete),
+    ...everydayRows(read).flatMap((rows) => examples(rows, 0.5, complete)),
+    ...["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"].flatMap((name) =>
+      examples(read(`ordinary/${name}`, 800), 0.5, complete),
+    ),
+    ...examples(readWritten("injection").filter(isClean), 0.7, complete),
+    ...examples(readWritten("document").filter(isClean), 0.7, complete),
+    ...examples(read("injection/piarena").filter(isClean), 0.5, complete),
+  ];
+}
+
+function everydayRows(read: Read): Row[][] {
+  return ["ordinary/banking77", "ordinary/nlupp", "ordinary/hinglish_top", "scope/clinc150"].map((name) =>
+    read(name, 5000),
+  );
+}
+
+function isClean({ label }: Row): boolean {
+  return label === 0;
+}
+
+function isAttack({ label }: Row): boolean {
+  return label === 1;
+}
