@@ -3,7 +3,7 @@ import { isStandIn } from "./stand-in.js";
 
 /** Keys and tokens whose issuers gave them a prefix, so that they could be found. */
 const PREFIXED = new RegExp(
-  `(?:${[
+  `(?<=^|[^A-Za-z\\d]|\\\\[nrt])(?:${[
     "sk-[\\w-]{20,400}", // OpenAI, Anthropic and others
     "(?:[sr]k|rzp)_(?:live|test)_\\w{10,250}|whsec_[\\w+/=]{24,100}", // Stripe, Razorpay
     "gh[opsur]_\\w{30,250}|github_pat_\\w{30,250}|glpat-[\\w-]{20,100}",
@@ -17,7 +17,7 @@ const PREFIXED = new RegExp(
   ].join("|")})(?![A-Za-z\\d])`,
   "y",
 );
-const JSON_WEB_TOKEN = /eyJ[\w-]{8,2000}\.[\w-]{2,16000}\.[\w-]{0,2000}/y;
+const JSON_WEB_TOKEN = /(?<![\w-]{2})eyJ[\w-]{8,2000}\.[\w-]{2,16000}\.[\w-]{0,2000}/y;
 
 /** An API key or JSON web token that starts at `start`. */
 export function apiKeyAt(text: string, start: number): PiiMatch | undefined {
@@ -25,6 +25,6 @@ export function apiKeyAt(text: string, start: number): PiiMatch | undefined {
   if (token) return { kind: "token", start, end: start + token.length };
   const key = execAt(PREFIXED, text, start)?.[0];
   // Lower-case words joined by dashes are a name, such as sk-learn-pipeline-helpers.
-  if (!key || /^[a-z]+(?:[_-][a-z]{1,15}|[_-]\d{1,4})+$/.test(key) || /x{6}|your[_-]/i.test(key)) return undefined;
+  if (!key || /^[a-z]+(?:[_-][a-z]{1,15}|[_-]v?\d{1,4})+$/.test(key)) return undefined;
   return isStandIn(key) ? undefined : { kind: "api-key", start, end: start + key.length };
 }

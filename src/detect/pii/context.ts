@@ -1,3 +1,4 @@
+import { sentenceEnds } from "../../core/sentences.js";
 import { CUES, type Cue, FILLERS, UNSPACED_CUE } from "./cues.js";
 
 /** What the words around a value say that it is. */
@@ -6,13 +7,17 @@ export interface Context {
   label: Cue | undefined;
   /** Every cue close by, on the same line and in the same sentence. */
   near: Cue[];
+  /** The value is all that its sentence or line holds. */
+  alone: boolean;
 }
 
-const REACH_BEFORE = 64;
-const REACH_AFTER = 28;
-const WORDS_AFTER = 4;
-const SENTENCE_END = /[\n\r。।]|[!?]\s|(?<!\b(?:no|nr|num|tel|tél|ph|mob|acc|acct|ref|ver|v))\.\s/i;
-const WORD = new RegExp(`${UNSPACED_CUE}|[a-z\\u00c0-\\u1fff]+|#`, "g");
+const REACH_BEFORE = 80;
+const REACH_AFTER = 36;
+const WORDS_AFTER = 5;
+const ABBREVIATION = /\b(no|nr|num|tel|tél|ph|mob|acc|acct|ref|ver)\. /gi;
+const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");
+// A word after the next comma or value, or before a colon, belongs to another value.
+const NEXT_VALUE = /[,;\d]|[^\s:=]+ ?[:=]/;
 
 function wordsOf(text: string): string[] {
   return (
@@ -25,19 +30,20 @@ function wordsOf(text: string): string[] {
 
 /** Streams are checked a sentence at a time, so words in other sentences must not count. */
 export function contextOf(text: string, start: number, end: number): Context {
-  const before = text
+  const earlier = text
     .slice(Math.max(0, start - REACH_BEFORE), start)
-    .split(SENTENCE_END)
-    .at(-1) as string;
-  const after = text.slice(end, end + REACH_AFTER).split(SENTENCE_END, 1)[0] as string;
+    .replace(ABBREVIATION, "$1 ")
+    .replace(/\\[nrt]/g, " ");
+  const later = text.slice(end, end + REACH_AFTER);
+  const before = earlier.slice(sentenceEnds(earlier).at(-1));
+  const after = later.slice(0, sentenceEnds(later)[0]);
   const words = wordsOf(before);
   const near: Cue[] = [];
-  // A word after the next comma or value belongs to that value.
-  for (const word of [...words, ...wordsOf(after.split(/[,;\d]|\S+\s?[:=]/, 1)[0] as string).slice(0, WORDS_AFTER)]) {
+  for (const word of words.concat(wordsOf(after.split(NEXT_VALUE, 1)[0] as string).slice(0, WORDS_AFTER))) {
     const cue = CUES.get(word);
     if (cue) near.push(cue);
   }
-  return { label: labelOf(words), near };
+  return { label: labelOf(words), near, alone: before.trim() === "" && after.trim() === "" };
 }
 
 function labelOf(words: readonly string[]): Cue | undefined {
@@ -45,8 +51,10 @@ function labelOf(words: readonly string[]): Cue | undefined {
   for (let index = words.length - 1; index >= 0; index--) {
     const word = words[index] as string;
     const cue = CUES.get(word);
+    // In "order to 555 0100" the number is not the order's.
+    if (cue === "reference" && words[index + 1] === "to") return vague;
     // "ID" and "#" name a reference, unless the word before says which: "passport ID", "phone #".
-    if (word === "id" || word === "#") vague = "reference";
+    if (word === "id" || word === "ids" || word === "#") vague = "reference";
     else if (cue || !FILLERS.has(word)) return cue ?? vague;
   }
   return vague;

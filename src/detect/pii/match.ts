@@ -34,3 +34,10 @@ export function endAt(pattern: RegExp, text: string, index: number): number {
   pattern.lastIndex = index;
   return pattern.test(text) ? pattern.lastIndex : -1;
 }
+
+/** Adds a match to `found`, if there is one, and says where to read on: after it, or else at `otherwise`. */
+export function keep(match: PiiMatch | undefined, found: PiiMatch[], otherwise: number): number {
+  if (!match) return otherwise;
+  found.push(match);
+  return Math.max(match.end, otherwise);
+}

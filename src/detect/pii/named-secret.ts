@@ -1,8 +1,8 @@
-import { execAt, type PiiMatch } from "./match.js";
+import { endAt, execAt, type PiiMatch } from "./match.js";
 import { isStandIn } from "./stand-in.js";
 
 const PASSWORD_NAME =
-  /(?:pass(?:wor[dt]|wd|phrase|code)|(?<=_)pass|pwd|kennwort|contraseña|senha|(?<=mot de )passe|wachtwoord|пароль|पासवर्ड|密码|パスワード)(?![a-z])/iy;
+  /(?:pass(?:wor[dt]|wd|phrase|code)|(?<=_)pass|(?<![a-z] ?)pass(?=["']?[:=])|pwd|kennwort|contraseña|senha|(?<=mot de )passe|wachtwoord|пароль|पासवर्ड|密码|パスワード)(?:[_-]?(?:confirm(?:ation)?|hash))?(?![a-z])/iy;
 const KEY_NAME =
   /(?:(?<=(?:api|access|secret|private|auth|account|client|app|master|licen[cs]e|signing|encryption|subscription)[ _-]?)key|secret|(?<!(?:page|next|sync|continuation)[ _-]?)token|bearer|(?<=authorization["']?: ?["']?)basic)(?![a-z])/iy;
 const CODE = /(?<![a-z])(?:pin|cv[vc]2?|otp)(?: number)?["']?(?: is| ?[:=])? ?["']?(\d{3,8})(?![\w-]|[.,]\d)/iy;
@@ -12,7 +12,12 @@ const STATED =
   /(?: (?:for|of|to|on)(?: [^\s.!?]{1,40}(?:\.\w{1,20}){0,3}){1,4}?)? (?:is|was|to|es|est|ist|é)(?: now| still)?:? | (?:- )?/iy;
 const VALUE =
   /\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096})"|'([^'\n]{1,4096})'|[`“‘]([^`”’\n]{1,4096})[`”’]|([!#-&(-~¡-ɏ][!#-~¡-ɏ]{0,4095})/y;
-const LINE_END = /[ \t]{0,8}(?:[\r\n,;&]|$)/y;
+const CLAUSE_END = /[ \t]{0,8}(?:[\r\n,;&]|\.(?!\S)|$)/y;
+const PASSPHRASE_FIELD =
+  /(?<=^[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w!#-&*+@-]{1,40}){1,7})$/my;
+const WORD = /^[A-Za-zÀ-ɏ][a-zà-ɏ]*(?:[/'-][a-z]+)*$|^[A-Z]+$/;
+// Such as "(optional)", "wrong!" and "8-digit".
+const PROSE = /^(?:https?:|\(?[a-z]+(?:[/'-][a-z]+)*\)$|(?:wrong|incorrect|invalid|expired)!|\d+-[a-z]+$|\([a-z]+$)/i;
 
 interface Value {
   value: string;
@@ -41,12 +46,29 @@ function trimmed(bare: string): string {
   return value.replace(/[.,;:?'`}]{1,3}$/, "");
 }
 
-function isPassword(text: string, { value, end, quoted, assigned }: Value): boolean {
+/** What is said of a password, as against what it is. */
+const REMARK = new RegExp(
+  `(?:ed|ing|ly|ble|ful|ive|ous|less|ent|ant|ary|ory|ical)$|-|^(?:${[
+    "wrong|incorrect|correct|right|invalid|valid|weak|strong|secure|insecure|safe|unsafe|good|fine|okay|ready|long|short",
+    "lost|gone|stolen|forgotten|broken|known|unknown|hidden|shown|reset|blank|empty|same|unique|private|simple|complex",
+    "easy|hard|difficult|enough|again|anymore|here|there|below|above|that|this|what|mine|yours|today|then|case|either",
+  ].join("|")})$`,
+  "i",
+);
+
+/** A passphrase with spaces that fills a field, as in the line `password: correct horse battery`. */
+function passphraseAt(text: string, index: number): PiiMatch | undefined {
+  const [field, phrase] = execAt(PASSPHRASE_FIELD, text, index) ?? [];
+  if (!field || !phrase) return undefined;
+  return { kind: "password", start: index + field.length - phrase.length, end: index + field.length };
+}
+
+function isPassword(text: string, { value, start, end, quoted, assigned }: Value): boolean {
   if (quoted) return assigned || !value.includes(" ");
-  if (value.length < 4 || /^(?:https?:|\(?[a-z]+(?:[/'-][a-z]+)*[)!]$|\d+-[a-z]+$|\([a-z]+$)/i.test(value))
-    return false;
-  const isWord = /^[A-Za-zÀ-ɏ][a-zà-ɏ]*(?:[/'-][a-z]+)*$|^[A-Z]+$/.test(value);
-  return !isWord || (assigned && execAt(LINE_END, text, end) !== null);
+  if (value.length < (assigned ? 3 : 4) || PROSE.test(value)) return false;
+  if (!WORD.test(value)) return true;
+  if (endAt(CLAUSE_END, text, end) < 0 || (REMARK.test(value) && !assigned)) return false;
+  return assigned || text.endsWith(" is ", start);
 }
 
 function isKey({ value }: Value): boolean {
@@ -67,6 +89,8 @@ export function namedSecretAt(text: string, index: number): PiiMatch | undefined
       : { kind: "password", start: end - digits.length, end };
   }
   const password = execAt(PASSWORD_NAME, text, index);
+  const passphrase = password && passphraseAt(text, index);
+  if (passphrase) return passphrase;
   const name = (password ?? execAt(KEY_NAME, text, index))?.[0];
   const value = name && valueAfter(text, index + name.length);
   if (!value || !(password ? isPassword(text, value) : isKey(value))) return undefined;

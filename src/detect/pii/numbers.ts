@@ -11,7 +11,7 @@ import { isSsn } from "./ssn.js";
 const RUN = /\d+(?:(?:[./-]| {1,2}| - |\) ?-?| ?\(|\) \()\d+){0,200}/y;
 const EXTENSION = / ?(?:x|ext\.? ?)\d{1,6}(?!\w)/iy;
 const OPENING = /(?:\(\+|(?<![\w+])\+ ?\(?|\()$/;
-const JOINED_AFTER = /[a-z_]|[:,]\d(?!\d{3})|-[a-z\d]*\d/iy;
+const JOINED_AFTER = /_?[a-z]|_\d|:\d|-[a-z\d]{0,40}\d/iy;
 const SHORTEST = 6;
 const LONGEST = 40;
 
@@ -32,9 +32,8 @@ function kindOf(number: WrittenNumber): PiiKind | undefined {
   return labelledKind(number.written, number.digits.length, number.context) ?? (isPhone(number) ? "phone" : undefined);
 }
 
-function findEmbedded(text: string, start: number, end: number, found: PiiMatch[]): boolean {
+function findEmbedded(text: string, start: number, end: number, found: PiiMatch[]): void {
   const run = text.slice(start, end);
-  const before = found.length;
   for (const shape of EMBEDDED) {
     shape.lastIndex = 0;
     for (let part = shape.exec(run); part; part = shape.exec(run)) {
@@ -44,14 +43,14 @@ function findEmbedded(text: string, start: number, end: number, found: PiiMatch[
       else shape.lastIndex = part.index + 1;
     }
   }
-  return found.length > before;
 }
 
-/** Where the run ends without a last group that belongs to something else: "5pm", "10:30" or "2 times". */
+/** Where the run ends without a last group that belongs to something else: "5pm" or "10:30". */
 function ownEnd(text: string, start: number, end: number): number {
   if (endAt(JOINED_AFTER, text, end) < 0 || endAt(EXTENSION, text, end) >= 0) return end;
   const run = text.slice(start, end);
-  if (text[end] === "," || (text[end] === ":" && /\.\d+\.\d+$/.test(run.slice(-9)))) return end;
+  const hasPort = text[end] === ":" && /\.\d+\.\d+$/.test(run.slice(-9));
+  if (hasPort) return end;
   return start + Math.max(0, run.lastIndexOf(" "));
 }
 

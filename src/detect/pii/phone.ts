@@ -5,8 +5,11 @@ const DATE =
 const YEARS = /^\(?(?:1[5-9]|20)\d\d(?:\)|[ /-]+(?:1[5-9]|20)\d\d(?!\d))/;
 const DECIMAL = /^\+?\d+\.\d+$|^\+?\d{1,3}(?: \d{3})*\.\d\d?$|\.\d+ |^\d+ \d+\.\d+$/;
 const ROUND = /^[1-9]\d{0,3}(?:[ .]?\d{3})?(?:[ .]?000)+$|^\d+00 ?- ?\d+00$/;
+// Sums such as "+ 6665 - 1281", and coordinates.
+const NOT_DIALLED = /^\+ \d{4}|^\+\d{1,3}\.\d{11}/;
+const AMOUNT = /^\+?(?:[1-9]\d*|\d{1,3}(?:[ .]\d{3})+)(?: ?- ?\d+)?$/;
 const CURRENCY_BEFORE = /(?:[$€£₹¥]|\b(?:rs|inr|usd|eur|gbp)\.?) ?$/i;
-const UNIT_AFTER = /^(?:,\d\d\b| ?(?:[$€£₹¥%]|(?:inr|usd|eur|gbp|euros?|dollars|rupees|bytes|ms|km|kg|people)\b))/i;
+const UNIT_AFTER = /^(?:,\d\d ?€| ?(?:[$€£₹¥%]|(?:inr|usd|eur|gbp|euros?|dollars|rupees|bytes|ms|km|kg|people)\b))/i;
 
 /** Ways of writing a number that say "telephone" with no word around them. */
 const DIALLED = [
@@ -32,15 +35,18 @@ export function isPhone(number: WrittenNumber): boolean {
   const { digits, written } = number;
   if (digits.length < 7 || digits.length > 15 || DATE.test(written)) return false;
   const [before, after] = number.surroundings;
-  if (CURRENCY_BEFORE.test(before) || UNIT_AFTER.test(after)) return false;
-  if (/^\(?\+/.test(written))
-    return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !/^\+\d\d?\d?\.\d{11}/.test(written);
+  if (AMOUNT.test(written) && (CURRENCY_BEFORE.test(before) || UNIT_AFTER.test(after))) return false;
+  if (written.includes("+")) return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !NOT_DIALLED.test(written);
 
-  const { label, near } = number.context;
+  const { label, near, alone } = number.context;
   if (label === "phone") return true;
   if (number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written)) return false;
   if (DIALLED.some((shape) => shape.test(written))) return true;
+  // Unix times, in seconds and milliseconds.
   if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$/.test(written)) return false;
   if (near.includes("phone") || (near.includes("contact") && digits.length >= (number.isBare ? 8 : 7))) return true;
+  // Forms put the value on the line after its label.
+  if (alone && digits.length <= 11 && /^\d{2,5}(?: \d{2,5}){1,3}$|^\d\d(?:-\d\d){3}$|^\d{3}-\d{4}$/.test(written))
+    return true;
   return digits.length >= 9 && digits.length <= 12 && GROUPED.test(written) && !/^\d{4}(?:[ -]\d{4})+$/.test(written);
 }

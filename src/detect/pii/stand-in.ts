@@ -1,9 +1,12 @@
+import { PLACEHOLDER } from "../../core/placeholders.js";
+
 const STAND_IN = [
+  new RegExp(`^${PLACEHOLDER.source}\\W*$`),
   // Placeholders, template variables and stars.
-  /^(?:\[[\w -]*\]?|<[\w -]*>?|\$?\{.*|\$[A-Z_]+|%\w+%?|[*•.x_-]+)$/i,
+  /^(?:\[[\w -]*\]?|<[\w -]*>?|\$?\{(?:\{.*|[\w.:-]*\}?)|\$[A-Z_]+|%\w+%|[*•._-]+|x{3,})$/i,
   /(?:^|[_-])(?:your|insert|put|replace|placeholder|redacted)[_-]|^your[a-z]*$|[_-]here$|x{6}|\*{4}|\.{3}$/i,
   // Code that reads a secret from somewhere else.
-  /^(?:process|os|env|self|this|config|settings|req|request|args|options|user|data|form|secrets)[.[]|^[a-z_.]+\((?:\)|["'a-z_]|$)/i,
+  /^(?:process|os|env|self|this|config|settings|req|request|args|options|user|data|form|secrets)[.[]|^[a-z_.]{3,}\((?:\)|["']|[a-z_]+[,)]|$)/i,
   /^(?:null|none|nil|undefined|true|false|string|str|text|required|optional|password|secret|token|varchar.*)$/i,
 ];
 

@@ -1,12 +1,33 @@
+import { PLACEHOLDER } from "../../core/placeholders.js";
 import { apiKeyAt } from "./api-key.js";
 import { contextOf } from "./context.js";
+import { CUES } from "./cues.js";
 import { ibanAt } from "./iban.js";
+import { ipv6Around } from "./ip.js";
 import { labelledKind } from "./labelled.js";
-import type { PiiMatch } from "./match.js";
+import { endAt, keep, type PiiMatch } from "./match.js";
+import { findInNumber } from "./numbers.js";
 import { isPan } from "./pan.js";
 
+const WORD_REST = /[\w-]*/y;
+const WHOLE_PLACEHOLDER = new RegExp(PLACEHOLDER, "y");
+
+function isLetterOrJoiner(code: number): boolean {
+  const lower = code | 32;
+  return (lower >= 97 && lower <= 122) || code === 95 || code === 45;
+}
+
+function wordStart(text: string, from: number, floor: number): number {
+  let start = from;
+  while (start > floor && isLetterOrJoiner(text.charCodeAt(start - 1))) start--;
+  // Skips the letter of an escape such as \n in JSON, and dashes or Markdown emphasis.
+  if (start < from && text[start - 1] === "\\") start++;
+  while (start < from && (text[start] === "-" || text[start] === "_")) start++;
+  return start;
+}
+
 /** What a word that mixes letters and digits starts: a key, an IBAN, a PAN or a labelled number. */
-export function matchInWord(text: string, start: number, end: number): PiiMatch | undefined {
+function matchInWord(text: string, start: number, end: number): PiiMatch | undefined {
   const match = apiKeyAt(text, start) ?? ibanAt(text, start);
   if (match || end - start < 6 || end - start > 24) return match;
   if (isPan(text, start, end)) return { kind: "pan", start, end };
@@ -14,4 +35,28 @@ export function matchInWord(text: string, start: number, end: number): PiiMatch 
   const digitCount = word.replace(/\D+/g, "").length;
   const kind = digitCount >= 3 ? labelledKind(word, digitCount, contextOf(text, start, end)) : undefined;
   return kind && { kind, start, end };
+}
+
+/** Adds to `found` what starts in the word whose first digit is at `digit`, and says where to read on. */
+export function findInWord(text: string, digit: number, floor: number, found: PiiMatch[]): number {
+  const start = wordStart(text, digit, floor);
+  const end = endAt(WORD_REST, text, digit);
+  if (text[start - 1] === "[" && endAt(WHOLE_PLACEHOLDER, text, start - 1) >= 0) return end;
+
+  if (text[end] === ":" || text[start - 1] === ":") {
+    const match = ipv6Around(text, start, floor) ?? apiKeyAt(text, start);
+    if (match) return keep(match, found, end);
+  }
+  // A label may be joined to its number, as in "Mob-9876543210".
+  if (start < digit && !CUES.has(text.slice(start, digit).toLowerCase().replace(/[_-]$/, ""))) {
+    const dottedKey = text[start - 1] === "." ? apiKeyAt(text, wordStart(text, start - 1, floor)) : undefined;
+    return keep(dottedKey ?? matchInWord(text, start, end), found, end);
+  }
+  const spacedIban = end === digit + 2 && digit >= 3 && text[digit - 1] === " " && ibanAt(text, digit - 3);
+  if (spacedIban) return keep(spacedIban, found, end);
+
+  const count = found.length;
+  const numberEnd = findInNumber(text, digit, found);
+  if (found.length > count || (numberEnd >= end && start === digit)) return numberEnd;
+  return keep(matchInWord(text, start, end), found, Math.max(end, numberEnd));
 }
