@@ -14,7 +14,10 @@ interface Deadline {
 }
 
 /** Waits for `work`, but no longer than the deadline, even if the work ignores its signal. */
-export function withDeadline<T>(work: T | PromiseLike<T>, { what, timeoutMs, controller, signal }: Deadline): Promise<T> {
+export function withDeadline<T>(
+  work: T | PromiseLike<T>,
+  { what, timeoutMs, controller, signal }: Deadline,
+): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     const finish = (): void => {
       clearTimeout(timer);

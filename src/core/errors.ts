@@ -9,7 +9,6 @@ export type ErrorCode =
   | "NOT_FOUND"
   | "BUDGET_EXCEEDED"
   | "CONVERSATION_PAUSED"
-  | "INPUT_REFUSED"
   | "CHECK_FAILED"
   | "JUDGE_FAILED"
   | "MODEL_FAILED"

@@ -24,13 +24,18 @@ export class PlaceholderNames {
   readonly #byValue = new Map<string, string>();
   readonly #counts = new Map<string, number>();
 
+  /** The placeholder that the next new value of this kind will get. */
+  next(kind: string): string {
+    const label = placeholderLabel(kind);
+    return `[${label}_${(this.#counts.get(label) ?? 0) + 1}]`;
+  }
+
   nameOf({ kind, value }: Sensitive): string {
     let name = this.#byValue.get(value);
     if (name === undefined) {
+      name = this.next(kind);
       const label = placeholderLabel(kind);
-      const count = (this.#counts.get(label) ?? 0) + 1;
-      this.#counts.set(label, count);
-      name = `[${label}_${count}]`;
+      this.#counts.set(label, (this.#counts.get(label) ?? 0) + 1);
       this.#byValue.set(value, name);
     }
     return name;

@@ -70,7 +70,11 @@ function unknownOrigin(): LinkOrigin {
 }
 
 /** Runs checks side by side. The result is a promise only if one of them is asynchronous. */
-export function runChecks(checks: readonly Check[], text: string, context: SubjectContext): Report[] | Promise<Report[]> {
+export function runChecks(
+  checks: readonly Check[],
+  text: string,
+  context: SubjectContext,
+): Report[] | Promise<Report[]> {
   const reports = checks.map((check) => runCheck(check, text, context));
   return reports.some((report) => report instanceof Promise) ? Promise.all(reports) : (reports as Report[]);
 }
@@ -129,7 +133,10 @@ function assertFlag(flag: Flag | undefined, text: string): void {
   if (flag.score !== undefined && !isProbability(flag.score)) throw nonsense("a score that is not between 0 and 1");
   const { start = Number.NaN, end = Number.NaN } = flag;
   const hasSpan = flag.start !== undefined || flag.end !== undefined;
-  if (hasSpan && !(Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length)) {
+  if (
+    hasSpan &&
+    !(Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length)
+  ) {
     throw nonsense("a span that is not inside the text");
   }
 }

@@ -2,7 +2,8 @@ import type { Check, Flag } from "./check.js";
 import { andThen } from "./deadline.js";
 import { type Edit, EditedText, mergeSpans, type Span } from "./edits.js";
 import { GuardError } from "./errors.js";
-import { type Masker, type Sensitive, temporaryMasker } from "./placeholders.js";
+import { sensitiveSpans, withPlaceholders } from "./masking.js";
+import { type Masker, temporaryMasker } from "./placeholders.js";
 import { DEFAULT_REPLIES, DEFAULT_ROUTES, type Replies } from "./replies.js";
 import { type Report, runChecks, type SubjectContext } from "./run-check.js";
 import { type Finding, type Refused, type Scores, strongestAction, type Verdict } from "./verdict.js";
@@ -17,6 +18,8 @@ export interface ScreenSettings {
 export interface ScreenContext extends SubjectContext {
   /** Default: placeholders that nothing can restore. */
   mask?: Masker;
+  /** One more masking check, for what only the conversation knows. */
+  alsoMask?: Check | undefined;
 }
 
 /** A verdict, with what the log and the reviewer need. */
@@ -66,7 +69,8 @@ export class Screen {
     const exceeded = this.#limits.filter((check) => text.length > (check.maxLength as number));
     if (exceeded.length > 0) return this.#refuseUnread(exceeded.map((check) => tooLong(check, text)));
 
-    return andThen(runChecks(this.#masking, text, context), (maskReports) => {
+    const masking = context.alsoMask ? [...this.#masking, context.alsoMask] : this.#masking;
+    return andThen(runChecks(masking, text, context), (maskReports) => {
       // Without its masks the text may reach no other check and no log.
       if (maskReports.some(({ failed, check }) => failed && !check.failOpen && !this.#settings.observe)) {
         return this.#refuseUnread(maskReports);
@@ -89,7 +93,7 @@ export class Screen {
   #conclude(original: string, masked: EditedText | undefined, maskReports: Report[], reports: Report[]): Screening {
     const scores = mergeScores(reports);
     const text = masked?.text ?? original;
-    const early = this.#raise(maskReports);
+    const early = withoutRepeats(this.#raise(maskReports));
     const late = this.#raise(reports);
     if (early.length + late.length === 0) {
       return { verdict: { action: "pass", text, findings: [], scores }, masked: text, redacted: text, marks: [] };
@@ -122,7 +126,8 @@ export class Screen {
         if (flag.start !== undefined) Object.assign(finding, { start: flag.start, end: flag.end });
         if (action === "route") finding.route = check.route ?? flag.route ?? finding.hazard;
         const masking = check.masks === true && action === "redact" && !check.observe;
-        if ((this.#settings.observe && !masking) || check.observe || (failed && check.failOpen)) finding.observed = true;
+        if ((this.#settings.observe && !masking) || check.observe || (failed && check.failOpen))
+          finding.observed = true;
         raised.push({ finding, flag, reply: failed ? undefined : (check.reply ?? flag.reply) });
       }
     }
@@ -145,22 +150,25 @@ function tooLong(check: Check, text: string): Report {
   return { check, flags: [{ hazard: "length", action: "block", reason }], failed: true };
 }
 
-/** The values that masking checks flagged, in order and without overlaps. */
-export function sensitiveSpans(text: string, flags: readonly Flag[]): (Span & Sensitive)[] {
-  const spans = flags.flatMap(({ start, end, kind, hazard }) => {
-    if (start === undefined || end === undefined || start === end) return [];
-    return { start, end, kind: kind ?? hazard ?? "value", secret: hazard === "secret" || kind === "card" };
-  });
-  return mergeSpans(spans).map((span) => ({ ...span, value: text.slice(span.start, span.end) }));
-}
-
 function applyMasks(text: string, reports: Report[], mask?: Masker): EditedText | undefined | Promise<EditedText> {
   if (reports.every(({ flags }) => flags.length === 0)) return undefined;
-  const acting = reports.filter(({ check }) => !check.observe);
-  const spans = sensitiveSpans(text, acting.flatMap(({ flags }) => flags));
-  const edited = (names: string[]): EditedText =>
-    new EditedText(text, spans.map(({ start, end }, index) => ({ start, end, replacement: names[index] as string })));
-  return andThen((mask ?? temporaryMasker())(spans), edited);
+  const spans = sensitiveSpans(
+    text,
+    reports.flatMap(({ check, flags }) => (check.observe ? [] : flags)),
+  );
+  return andThen((mask ?? temporaryMasker())(spans), (names) => withPlaceholders(text, spans, names));
+}
+
+/** Two masking checks often find one value; the first one's finding is enough. */
+function withoutRepeats(raised: Raised[]): Raised[] {
+  if (raised.length < 2) return raised;
+  const seen = new Set<string>();
+  return raised.filter(({ finding: { start, end, action, observed } }) => {
+    const key = `${start}-${end}-${observed}`;
+    const repeat = action === "redact" && seen.has(key);
+    seen.add(key);
+    return !repeat;
+  });
 }
 
 function applyRedactions(text: string, raised: Raised[]): string {

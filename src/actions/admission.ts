@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto";
+import type { Session } from "../audit/session.js";
+import type { Caller } from "../audit/sessions.js";
+import type { Spend } from "../budgets/ledger.js";
+import { readArguments, restoreArguments } from "./arguments.js";
+import { type Call, fingerprintOf } from "./call.js";
+import { notAllowed } from "./examine.js";
+import type { Refusal } from "./outcome.js";
+import type { GateParts } from "./parts.js";
+
+const LONGEST_TOOL_NAME = 200;
+
+/** A call as a model asked for it. */
+export interface Proposal {
+  name: string;
+  args: unknown;
+  callId?: string | undefined;
+}
+
+/** The proposal as a call with real values, and what is wrong with its arguments if anything is. */
+export function toCall(
+  { tools }: GateParts,
+  session: Session,
+  caller: Caller,
+  proposal: Proposal,
+): { call: Call; problem?: string } {
+  const { row, keys, memory } = session;
+  const name = String(proposal.name);
+  const known = tools.get(name);
+  const { args: given, problem } = readArguments(proposal.args);
+  const args = restoreArguments(given, memory.vault, known, "model");
+  const call: Call = {
+    conversation: row.id,
+    id: proposal.callId ?? randomUUID(),
+    tool: known ? name : session.maskText(name).slice(0, LONGEST_TOOL_NAME),
+    fingerprint: fingerprintOf(keys, name, args),
+    status: "blocked",
+    args,
+    user: caller.user,
+    role: caller.role,
+    turn: row.in_turn ? row.turn : undefined,
+  };
+  return { call, problem };
+}
+
+export function inputNotPassed({ row }: Session): Refusal | undefined {
+  if (row.intake === "open") return undefined;
+  return {
+    reason: `The user's latest message ${row.intake === "refused" ? "was refused" : "has not passed its checks"}, so no tool may run.`,
+  };
+}
+
+export function countsOf(call: Call): Spend[] {
+  return [
+    { meter: "toolCalls", amount: 1 },
+    { meter: "repeats", amount: 1, of: call.fingerprint },
+  ];
+}
+
+/** The refusals that need neither the lock nor the tool's own code. */
+export function refuseOutright(
+  parts: GateParts,
+  session: Session,
+  call: Call,
+  problem: string | undefined,
+): Refusal | undefined {
+  return (
+    notAllowed(parts.tools.get(call.tool), call, session.row) ??
+    inputNotPassed(session) ??
+    (problem ? { reason: problem } : undefined)
+  );
+}

@@ -1,0 +1,73 @@
+import { isRecord, type Json, type JsonObject, MAX_DEPTH, mapText } from "../core/json.js";
+import type { Vault } from "../core/vault.js";
+import type { GatedTool } from "./registry.js";
+
+const MAX_ARGUMENT_LENGTH = 10_000_000;
+
+/** Arguments as plain JSON. If they are unusable, `args` holds what can be logged of them. */
+export interface ReadArguments {
+  args: JsonObject;
+  problem?: string;
+}
+
+/** Takes arguments as an object or as the JSON text that a model wrote, and never repairs them. */
+export function readArguments(given: unknown): ReadArguments {
+  const tooLong = { args: {}, problem: `The arguments are longer than ${MAX_ARGUMENT_LENGTH} characters.` };
+  let value = given === undefined || given === "" ? {} : given;
+  if (typeof value === "string") {
+    if (value.length > MAX_ARGUMENT_LENGTH) return tooLong;
+    try {
+      value = JSON.parse(value);
+    } catch {
+      return { args: { unparsed: value as string }, problem: "The arguments are not complete, valid JSON." };
+    }
+  }
+  if (!isRecord(value)) return { args: {}, problem: "The arguments must be an object." };
+  const problem = findUnsafe(value, [], { left: MAX_ARGUMENT_LENGTH });
+  if (problem) return { args: {}, problem };
+  const text = JSON.stringify(value);
+  return text.length > MAX_ARGUMENT_LENGTH ? tooLong : { args: JSON.parse(text) };
+}
+
+function findUnsafe(value: unknown, path: string[], values: { left: number }): string | undefined {
+  const at = (what: string): string => `The argument ${JSON.stringify(path.join(".").slice(0, 100))} ${what}.`;
+  if (values.left-- < 0) return "The arguments hold too many values.";
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : at("is not a finite number");
+  if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean")
+    return undefined;
+  if (value instanceof Date && !Number.isNaN(value.getTime())) return undefined;
+  if (!isPlain(value)) return path.length > 0 ? at("is not plain JSON") : "The arguments are not plain JSON.";
+  if (path.length >= MAX_DEPTH / 2) return `The arguments are nested more than ${MAX_DEPTH / 2} levels deep.`;
+  for (const [key, item] of Object.entries(value)) {
+    path.push(key);
+    const problem = key === "__proto__" ? at("has a forbidden name") : findUnsafe(item, path, values);
+    if (problem) return problem;
+    path.pop();
+  }
+  return undefined;
+}
+
+function isPlain(value: unknown): value is object {
+  if (typeof value !== "object") return false;
+  const prototype = Object.getPrototypeOf(value);
+  return Array.isArray(value) || prototype === null || prototype === Object.prototype;
+}
+
+/** Puts real values in place of the placeholders that the model was given, or that a reviewer was shown. */
+export function restoreArguments(
+  args: JsonObject,
+  vault: Vault,
+  tool: GatedTool | undefined,
+  author: "model" | "reviewer",
+): JsonObject {
+  const restore = (name: string, value: Json): Json => {
+    const wantsSecrets = tool?.definition.unmask?.includes(name) ?? false;
+    return mapText(value, (text) =>
+      vault.restore(
+        text,
+        ({ secret, exposure }) => (wantsSecrets || !secret) && (author === "reviewer" || exposure !== "log"),
+      ),
+    );
+  };
+  return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, restore(name, value)]));
+}

@@ -1,0 +1,99 @@
+import stableStringify from "fast-json-stable-stringify";
+import type { Selectable } from "kysely";
+import type { Session } from "../audit/session.js";
+import type { Charge } from "../budgets/ledger.js";
+import type { JsonObject } from "../core/json.js";
+import type { ToolFacts } from "../core/tool-facts.js";
+import type { Keys } from "../store/keys.js";
+import type { CallRow, CallStatus } from "../store/tables.js";
+import type { Outcome } from "./outcome.js";
+
+/** One proposed tool call and what became of it. */
+export interface Call {
+  conversation: string;
+  id: string;
+  tool: string;
+  fingerprint: string;
+  status: CallStatus;
+  /** The ticket that holds it, or whose approval let it run. */
+  ticket?: string;
+  /** As proposed, with real values, before any schema has converted them. */
+  args: JsonObject;
+  /** A reviewer's version, in the same form. */
+  edited?: JsonObject;
+  user?: string;
+  role?: string;
+  turn?: number;
+  /** Set when it starts to run. */
+  run?: { facts: ToolFacts; key: string; holder: string; charges: Charge[]; startedAt: number; outside: boolean };
+  /** The waiting call that this one repeated. */
+  sameAs?: string;
+  outcome?: Outcome;
+  updatedAt?: number;
+}
+
+export function argumentsOf(call: Call): JsonObject {
+  return call.edited ?? call.args;
+}
+
+export function fingerprintOf(keys: Keys, tool: string, args: JsonObject): string {
+  return keys.sign("call", tool, stableStringify(args));
+}
+
+export function idempotencyKeyOf(keys: Keys, { conversation, id, fingerprint }: Call): string {
+  return keys.sign("idempotency", conversation, id, fingerprint).slice(0, 32);
+}
+
+export async function findCall(session: Session, id: string): Promise<Call | undefined> {
+  const row = await callsOf(session).where("id", "=", id).executeTakeFirst();
+  return row && fromRow(session.keys, row);
+}
+
+/** The latest identical call of this conversation that a person is deciding, or has turned down. */
+export async function findReviewed(session: Session, { fingerprint }: Call): Promise<Call | undefined> {
+  const row = await callsOf(session)
+    .where("fingerprint", "=", fingerprint)
+    .where("ticket", "is not", null)
+    .orderBy("updated_at", "desc")
+    .executeTakeFirst();
+  return row && ["held", "queued", "rejected"].includes(row.status) ? fromRow(session.keys, row) : undefined;
+}
+
+export async function saveCall({ db, keys }: Session, call: Call): Promise<void> {
+  const { conversation, id, tool, fingerprint, status, ticket = null, updatedAt: _, ...detail } = call;
+  const changing = {
+    status,
+    ticket,
+    ran_fingerprint: call.run ? (call.edited ? fingerprintOf(keys, tool, call.edited) : fingerprint) : null,
+    lock_key: call.run?.key ?? null,
+    holder: call.run?.holder ?? null,
+    detail: keys.seal(detail, placeOf(call)),
+    updated_at: Date.now(),
+  };
+  await db
+    .insertInto("banister_calls")
+    // A model can send any name, and PostgreSQL refuses some characters.
+    .values({ conversation, id, tool: tool.replace(/\p{Cc}/gu, "?"), fingerprint, ...changing })
+    .onConflict((conflict) => conflict.columns(["conversation", "id"]).doUpdateSet(changing))
+    .execute();
+}
+
+function callsOf({ db, row }: Session) {
+  return db.selectFrom("banister_calls").selectAll().where("conversation", "=", row.id);
+}
+
+function fromRow(keys: Keys, row: Selectable<CallRow>): Call {
+  const { conversation, id, tool, fingerprint, status, ticket, updated_at } = row;
+  const detail = keys.open<Pick<Call, "args">>(row.detail, placeOf(row));
+  return { ...detail, conversation, id, tool, fingerprint, status, ticket: ticket ?? undefined, updatedAt: updated_at };
+}
+
+/** The tool and status are part of the seal, so that editing a row cannot turn a held call into an approved one. */
+function placeOf({
+  conversation,
+  id,
+  fingerprint,
+  status,
+}: Pick<Call, "conversation" | "id" | "fingerprint" | "status">): string {
+  return JSON.stringify(["call", conversation, id, fingerprint, status]);
+}

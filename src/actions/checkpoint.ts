@@ -1,0 +1,167 @@
+import type { Session } from "../audit/session.js";
+import type { Party } from "../audit/sessions.js";
+import { describeLimit, type Limit } from "../budgets/limits.js";
+import { messageOf } from "../core/errors.js";
+import type { Reason } from "../review/ticket.js";
+import { maskReason } from "../review/tickets.js";
+import { confirm, type Lease, unlock } from "../store/locks.js";
+import { argumentsOf, type Call, fingerprintOf, idempotencyKeyOf, saveCall } from "./call.js";
+import { type Judged, judge, lockNameOf, type Validated, validate } from "./examine.js";
+import type { Refusal } from "./outcome.js";
+import type { GateParts } from "./parts.js";
+import { recoverUnder, unknownTicketId } from "./recovery.js";
+import { changesThings, type GatedTool } from "./registry.js";
+import type { AnyArgs, RunContext } from "./tool.js";
+
+const LOCK_WAIT_MS = 60_000;
+
+/** Who will run the call: this process, a caller outside Banister who reports back, or nobody. */
+export type Runner = "here" | "outside" | "nobody";
+
+export interface Attempt {
+  party: Party;
+  tool: GatedTool;
+  call: Call;
+  runner: Runner;
+  /** How long to wait for the lock. */
+  waitMs?: number | undefined;
+}
+
+/** Leave to run one call, once. It holds the call's lock. */
+export class Permit {
+  readonly tool: GatedTool;
+  readonly call: Call;
+  readonly context: Omit<RunContext<AnyArgs, object>, "signal">;
+  readonly lease: Lease;
+
+  constructor({ tool, call }: Attempt, context: Permit["context"], lease: Lease) {
+    this.tool = tool;
+    this.call = call;
+    this.context = context;
+    this.lease = lease;
+  }
+}
+
+/** What was found under the lock. */
+export interface Examination extends Judged {
+  /** The unsettled `unknown` ticket on this lock key or on an identical call, if there is one. */
+  doubt?: string | undefined;
+  /** Reserves money and records the call as running. */
+  start(): Promise<Permit | { refusal: Refusal; exceeded?: Limit }>;
+}
+
+/**
+ * Makes check and act one step. It validates the call, takes its lock, loads the record and asks the rules, then lets
+ * `decide` conclude in one durable transaction. If that gives a permit the lock stays held; otherwise it is freed.
+ */
+export async function checkpoint<T>(
+  parts: GateParts,
+  attempt: Attempt,
+  decide: (session: Session, examination: Examination) => Promise<T | Permit>,
+): Promise<T | Permit> {
+  const { sessions, locks } = parts;
+  const { party, tool, call } = attempt;
+  const refuse = (refusal: Refusal): Promise<T | Permit> =>
+    sessions.write(party, (session) => decide(session, { refusal, holds: [], start: async () => ({ refusal }) }));
+
+  const validated = await validate(tool, call);
+  if (validated.refusal) return refuse(validated.refusal);
+  let key: string;
+  try {
+    key = sessions.store.keys.sign("lock", lockNameOf(tool, call, validated.context));
+  } catch (error) {
+    return refuse({ reason: `The call's lock could not be worked out: ${messageOf(error)}` });
+  }
+  const lease = await locks.acquire(key, attempt.waitMs ?? LOCK_WAIT_MS);
+  if (!lease)
+    return refuse({ reason: "Another call on the same record is still running. Try again once it has finished." });
+
+  let kept = false;
+  try {
+    await recoverUnder(parts, lease);
+    const judged = await judge(tool, validated.context);
+    const conclude = async (session: Session): Promise<T | Permit> => {
+      const doubt = await findDoubt(session, attempt, lease);
+      const start = (): ReturnType<Examination["start"]> =>
+        startRunning(parts, session, attempt, lease, validated, judged);
+      const decision = await decide(session, { ...judged, doubt, start });
+      if (!(decision instanceof Permit)) await unlock(session.db, lease);
+      return decision;
+    };
+    const decision = await sessions.write(party, conclude, "durable");
+    kept = decision instanceof Permit && attempt.runner === "here";
+    return decision;
+  } catch (error) {
+    await locks.abandon(lease);
+    throw error;
+  } finally {
+    if (!kept) lease.leave();
+  }
+}
+
+async function findDoubt({ db, keys }: Session, { tool, call }: Attempt, lease: Lease): Promise<string | undefined> {
+  if (!changesThings(tool.facts)) return undefined;
+  const fingerprint = call.edited ? fingerprintOf(keys, call.tool, call.edited) : call.fingerprint;
+  const doubtful = await db
+    .selectFrom("banister_calls")
+    .select(["conversation", "id"])
+    .where("status", "=", "unknown")
+    .where((eb) => eb.or([eb("lock_key", "=", lease.key), eb("ran_fingerprint", "=", fingerprint)]))
+    .executeTakeFirst();
+  return doubtful && unknownTicketId(keys, doubtful);
+}
+
+async function startRunning(
+  { ledger }: GateParts,
+  session: Session,
+  attempt: Attempt,
+  lease: Lease,
+  { context, amount }: Validated,
+  { record }: Judged,
+): ReturnType<Examination["start"]> {
+  const { tool, call, runner } = attempt;
+  // If the lease ran out while the record was loading, another call may have changed that record since.
+  if (!(await confirm(session.db, lease, runner === "outside" ? tool.timeoutMs : undefined))) {
+    return { refusal: { reason: "The lock was lost while the call was being checked. Try again." } };
+  }
+  const spends = amount === undefined ? [] : [{ meter: "money" as const, amount }];
+  const { exceeded, charges } = await ledger.reserve(session.db, session.row, spends);
+  if (exceeded) return { refusal: { reason: describeLimit(exceeded) }, exceeded };
+
+  call.status = "running";
+  call.run = {
+    facts: tool.facts,
+    key: lease.key,
+    holder: lease.holder,
+    charges,
+    startedAt: Date.now(),
+    outside: runner === "outside",
+  };
+  await saveCall(session, call);
+  logDecision(session, call, "run", { record });
+  return new Permit(
+    attempt,
+    { ...context, record: record as object, idempotencyKey: idempotencyKeyOf(session.keys, call) },
+    lease,
+  );
+}
+
+export function logDecision(
+  session: Session,
+  call: Call,
+  action: "run" | "held" | "blocked",
+  { record, reason, holds }: { record?: unknown; reason?: string; holds?: Reason[] },
+): void {
+  const data = {
+    callId: call.id,
+    tool: call.tool,
+    args: session.mask(argumentsOf(call)),
+    role: call.role,
+    turn: call.turn,
+    ticket: call.ticket,
+    record: session.maskAnything(record),
+    reason,
+    reasons: holds?.map((hold) => maskReason(session, hold)),
+  };
+  session.log("call.decided", data, action);
+}

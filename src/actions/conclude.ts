@@ -1,0 +1,67 @@
+import type { Session } from "../audit/session.js";
+import { toJson } from "../core/json.js";
+import { detailOf } from "../review/ticket.js";
+import { unlock } from "../store/locks.js";
+import { argumentsOf, type Call, saveCall } from "./call.js";
+import type { Outcome } from "./outcome.js";
+import type { GateParts } from "./parts.js";
+
+/** Adds a call and what the model was told of it to the conversation. */
+export function tellModel(session: Session, call: Call, { status, content }: Outcome): void {
+  session.say({
+    role: "tool",
+    text: content,
+    call: { id: call.id, tool: call.tool, args: session.maskForModel(call.args), status },
+  });
+}
+
+/** Records how a running call ended, settles its budgets and frees its lock. */
+export async function conclude(parts: GateParts, session: Session, call: Call, given: Outcome): Promise<Outcome> {
+  const { ledger, handovers, tickets } = parts;
+  const run = call.run as NonNullable<Call["run"]>;
+  const ms = Date.now() - run.startedAt;
+  await ledger.settle(session.db, session.row, given.status === "failed" ? run.charges : [], [
+    { meter: "seconds", amount: ms / 1000 },
+  ]);
+
+  const handover =
+    given.status === "failed" ? await handovers.failed(session, `${call.tool}: ${given.error}`) : undefined;
+  if (given.status === "done") await handovers.succeeded(session);
+  const outcome = handover ? { ...given, ticket: handover.ticket, reply: handover.reply } : given;
+  const stored = outcome.status === "done" ? { ...outcome, result: storable(outcome.result) } : outcome;
+
+  await saveCall(session, { ...call, status: outcome.status, outcome: stored });
+  await unlock(session.db, run);
+  const content = session.maskText(outcome.content);
+  session.log(
+    "call.finished",
+    { callId: call.id, tool: call.tool, ms, content, ticket: outcome.ticket },
+    outcome.status,
+  );
+
+  if (call.ticket === undefined) tellModel(session, call, outcome);
+  else {
+    const ticket = await tickets.get(session, call.ticket);
+    const edit =
+      detailOf(ticket).decision?.args === undefined
+        ? ""
+        : ` after editing its arguments to ${JSON.stringify(session.maskForModel(argumentsOf(call)))}`;
+    session.remember({ decided: ticket.id });
+    session.say({
+      role: "notice",
+      text: `A person approved the ${call.tool} call of ticket ${ticket.id}${edit}. Its status is now: ${outcome.status}.`,
+    });
+    tellModel(session, { ...call, id: `${call.id}-approved`, args: argumentsOf(call) }, outcome);
+    await tickets.announce(session, ticket, { outcome: stored, reply: outcome.reply });
+  }
+  return outcome;
+}
+
+/** A result that JSON cannot hold still reaches its first caller; only the stored copy lacks it. */
+function storable(result: unknown): unknown {
+  try {
+    return result === undefined ? undefined : toJson(result);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,145 @@
+import pRetry from "p-retry";
+import type { Session } from "../audit/session.js";
+import { isTimeout, withDeadline } from "../core/deadline.js";
+import { GuardError, messageOf } from "../core/errors.js";
+import { type Json, toJson } from "../core/json.js";
+import type { ToolFacts } from "../core/tool-facts.js";
+import { argumentsOf, type Call, findCall } from "./call.js";
+import type { Permit } from "./checkpoint.js";
+import { conclude } from "./conclude.js";
+import type { Outcome } from "./outcome.js";
+import type { GateParts } from "./parts.js";
+import type { Observation } from "./provenance/observation.js";
+import { concludeUnknown, unknownOutcome } from "./recovery.js";
+import { changesThings } from "./registry.js";
+import type { AnyArgs, RunContext } from "./tool.js";
+
+export type Run = (context: RunContext<AnyArgs, object>) => unknown;
+
+/** How a run ended: with a result, or with an error. */
+export type Report = { result: unknown } | { error: unknown };
+
+const IDEMPOTENT_RETRIES = 2;
+const STORE_RETRIES = 4;
+
+/** Runs a permitted call and records how it ended. It does not throw: by now something may have happened. */
+export async function execute(parts: GateParts, permit: Permit, run: Run): Promise<Outcome> {
+  const { tool, call, lease } = permit;
+  try {
+    let latest: Promise<unknown> | undefined;
+    const once = (): Promise<unknown> => {
+      const controller = new AbortController();
+      latest = (async () => run({ ...permit.context, signal: controller.signal }))();
+      return withDeadline(latest, { what: `The tool ${call.tool}`, timeoutMs: tool.timeoutMs, controller });
+    };
+    let report = await reportOf(once());
+    for (
+      let retry = 0;
+      tool.definition.idempotent && retry < IDEMPOTENT_RETRIES && isInDoubt(tool.facts, report);
+      retry++
+    ) {
+      report = await reportOf(once());
+    }
+    const outcome = await pRetry(() => finish(parts, call, report), { retries: STORE_RETRIES, minTimeout: 100 });
+    if (latest && outcome.status === "unknown" && "error" in report && isTimeout(report.error)) {
+      // Best effort: the ticket is open whether or not this note reaches it.
+      reportOf(latest)
+        .then((late) => finish(parts, call, late))
+        .catch(() => {});
+    }
+    return outcome;
+  } catch {
+    // The call stays `running` in the store until recovery opens the ticket that this outcome names.
+    await parts.locks.abandon(lease);
+    const error = "The result could not be recorded, because the store is unavailable.";
+    return changesThings(tool.facts) ? unknownOutcome(parts, call) : { status: "failed", error, content: error };
+  } finally {
+    lease.leave();
+  }
+}
+
+function reportOf(work: Promise<unknown>): Promise<Report> {
+  return work.then(
+    (result) => ({ result }),
+    (error: unknown) => ({ error }),
+  );
+}
+
+/** A payment that throws may still have gone through, and so may any write that never answered. */
+function isInDoubt(facts: ToolFacts, report: Report): boolean {
+  return "error" in report && changesThings(facts) && (facts.money !== undefined || isTimeout(report.error));
+}
+
+/** Checks what a running call gave back, and records it. */
+export async function finish(parts: GateParts, started: Call, report: Report): Promise<Outcome> {
+  const { facts } = started.run as NonNullable<Call["run"]>;
+  const { value, present } = await screen(parts, started, report);
+  const record = async (session: Session): Promise<Outcome> => {
+    const call = (await findCall(session, started.id)) ?? started;
+    if (call.status !== "running") return noteLateReport(parts, session, call, report, value);
+    if (isInDoubt(facts, report))
+      return concludeUnknown(parts, session, call, `${call.tool} did not finish cleanly: ${value}`);
+
+    const observation: Observation = {
+      kind: "result",
+      tool: facts,
+      args: argumentsOf(call),
+      result: value,
+      error: "error" in report,
+    };
+    // An approved call runs long after its turn, so every later call has seen its result.
+    session.remember({ observation: call.ticket === undefined ? { ...observation, turn: call.turn } : observation });
+    const content = await present(session);
+    if ("result" in report) return conclude(parts, session, call, { status: "done", result: report.result, content });
+    return conclude(parts, session, call, {
+      status: "failed",
+      error: session.maskText(String(value)),
+      content: `The tool failed: ${content}`,
+    });
+  };
+  return parts.sessions.write(started.conversation, record, changesThings(facts) ? "durable" : "write");
+}
+
+type Present = (session: Session) => Promise<string>;
+
+async function screen(
+  { screening }: GateParts,
+  call: Call,
+  report: Report,
+): Promise<{ value: Json; present: Present }> {
+  let value: Json = null;
+  try {
+    value = "result" in report ? toJson(report.result) : messageOf(report.error);
+    return { value, present: await screening.screenResult(call.conversation, value) };
+  } catch (error) {
+    if (error instanceof GuardError && error.code === "STORE_UNAVAILABLE") throw error;
+    // The action happened, so its outcome stands; only the model goes without the result.
+    return {
+      value: null,
+      present: async () => "The tool ran, but its result is withheld: it is not plain data that can be checked.",
+    };
+  }
+}
+
+/** The call was already concluded. If that was as `unknown`, this is the evidence that its reviewer needs. */
+async function noteLateReport(
+  parts: GateParts,
+  session: Session,
+  call: Call,
+  report: Report,
+  value: Json,
+): Promise<Outcome> {
+  const outcome = call.outcome ?? unknownOutcome(parts, call);
+  if (outcome.status !== "unknown") return outcome;
+  const text = `The tool later ${"result" in report ? "returned" : "failed with"}: ${JSON.stringify(session.mask(value))}`;
+  const note = await parts.tickets.note(session, await parts.tickets.get(session, outcome.ticket), {
+    kind: "late-result",
+    text,
+  });
+  session.log(
+    "call.finished",
+    { callId: call.id, tool: call.tool, content: note.text, ticket: outcome.ticket },
+    "late",
+  );
+  return outcome;
+}

@@ -1,0 +1,32 @@
+import type { Session } from "../audit/session.js";
+import type { Sessions } from "../audit/sessions.js";
+import type { Ledger } from "../budgets/ledger.js";
+import type { Json } from "../core/json.js";
+import type { Handovers } from "../review/handovers.js";
+import type { Reason } from "../review/ticket.js";
+import type { Tickets } from "../review/tickets.js";
+import type { Locks } from "../store/locks.js";
+import type { Memory } from "../store/memory.js";
+import type { Call } from "./call.js";
+import type { Provenance } from "./provenance/provenance.js";
+import type { GatedTool } from "./registry.js";
+
+/** The text checks, as the gate needs them. */
+export interface CallScreening {
+  /** What the tool's `screen` checks find in the arguments. */
+  screenArguments(tool: GatedTool, call: Call): Promise<Reason[]>;
+  /** Checks a result as a document. Calling what it gives records that, and gives the text for the model. */
+  screenResult(conversation: string, result: Json): Promise<(session: Session) => Promise<string>>;
+}
+
+/** What the pieces of the gate share. */
+export interface GateParts {
+  tools: ReadonlyMap<string, GatedTool>;
+  sessions: Sessions;
+  locks: Locks;
+  ledger: Ledger;
+  tickets: Tickets;
+  handovers: Handovers;
+  screening: CallScreening;
+  provenanceOf(memory: Memory): Provenance;
+}

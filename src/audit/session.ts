@@ -1,0 +1,92 @@
+import { type Json, toJson } from "../core/json.js";
+import { type Finder, maskJson } from "../core/masking.js";
+import type { Message } from "../core/message.js";
+import type { Sensitive } from "../core/placeholders.js";
+import type { Exposure } from "../core/vault.js";
+import type { Keys } from "../store/keys.js";
+import type { JournalEntry, Memory } from "../store/memory.js";
+import type { ConversationRow, Db } from "../store/tables.js";
+import type { EventType, NewEvent } from "./event.js";
+
+/** A conversation as it stood at one moment. */
+export interface Snapshot {
+  readonly row: Readonly<ConversationRow>;
+  readonly memory: Memory;
+}
+
+/** One transaction on one conversation: its changes and their log entries commit together or not at all. */
+export class Session implements Snapshot {
+  readonly db: Db;
+  readonly keys: Keys;
+  /** Change it freely; it is saved with the transaction. */
+  readonly row: ConversationRow;
+  readonly memory: Memory;
+  readonly entries: JournalEntry[] = [];
+  readonly events: NewEvent[] = [];
+  /** Whether it queued a ticket event. */
+  published = false;
+  readonly #find: Finder;
+
+  constructor(db: Db, keys: Keys, row: ConversationRow, memory: Memory, find: Finder) {
+    this.db = db;
+    this.keys = keys;
+    this.row = row;
+    this.memory = memory;
+    this.#find = find;
+  }
+
+  remember(entry: JournalEntry): void {
+    this.memory.apply(entry);
+    this.entries.push(entry);
+  }
+
+  say(message: Omit<Message, "at">): void {
+    this.remember({ message: { ...message, at: Date.now() } });
+  }
+
+  /** `data` must already be masked. */
+  log(type: EventType, data: object, action?: string): void {
+    this.events.push({ type, action, data });
+  }
+
+  /** Begins the work on a new user message. */
+  startTask(): void {
+    Object.assign(this.row, { task: this.row.task + 1, task_started_at: Date.now(), in_turn: 0 });
+  }
+
+  placeholders(values: readonly Sensitive[], exposure: Exposure): string[] {
+    const { vault } = this.memory;
+    return values.map((value) => {
+      const known = vault.placeholderOf(value, exposure);
+      if (known !== undefined) return known;
+      const masked = vault.entryFor(value, exposure);
+      this.remember({ masked });
+      return masked.placeholder;
+    });
+  }
+
+  /** A copy that is fit for the log, a ticket or a notification. */
+  mask(value: unknown): Json {
+    const find: Finder = (text) => [...this.#find(text), ...this.memory.vault.recognise(text, "log")];
+    return maskJson(toJson(value), find, (values) => this.placeholders(values, "log")) as Json;
+  }
+
+  maskText(text: string): string {
+    return this.mask(text) as string;
+  }
+
+  /** For the application's own objects: one that refers to itself, such as a database model, must not stop the work. */
+  maskAnything(value: unknown): Json | undefined {
+    try {
+      return value === undefined ? undefined : this.mask(value);
+    } catch {
+      return "[cannot be written as JSON]";
+    }
+  }
+
+  /** Turns restored values back into the placeholders that the model knows them by. */
+  maskForModel(value: Json): Json {
+    const find: Finder = (text) => this.memory.vault.recognise(text, "model");
+    return maskJson(value, find, (values) => this.placeholders(values, "model")) as Json;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Check, Flag } from "./check.js";
+import { andThen } from "./deadline.js";
+import { EditedText, mergeSpans, type Span } from "./edits.js";
+import { type Json, mapText } from "./json.js";
+import type { Masker, Sensitive } from "./placeholders.js";
+import { runChecks } from "./run-check.js";
+
+/** Finds what to mask in one piece of text, at once. */
+export type Finder = (text: string) => readonly Flag[];
+
+type SensitiveSpan = Span & Sensitive;
+
+/** The values that masking checks flagged, in order and without overlaps. */
+export function sensitiveSpans(text: string, flags: readonly Flag[]): SensitiveSpan[] {
+  const spans = flags.flatMap(({ start, end, kind, hazard }) => {
+    if (start === undefined || end === undefined || start === end) return [];
+    return { start, end, kind: kind ?? hazard ?? "value", secret: hazard === "secret" || kind === "card" };
+  });
+  return mergeSpans(spans).map((span) => ({ ...span, value: text.slice(span.start, span.end) }));
+}
+
+export function withPlaceholders(text: string, spans: readonly Span[], names: readonly string[]): EditedText {
+  return new EditedText(
+    text,
+    spans.map(({ start, end }, index) => ({ start, end, replacement: names[index] as string })),
+  );
+}
+
+/** A finder made of masking checks. It cannot wait, so it takes only those marked `local` that answer at once. */
+export function finderOf(checks: readonly Check[]): Finder {
+  const immediate = checks.filter(({ masks, local }) => masks && local);
+  return (text) =>
+    immediate.flatMap((check) => {
+      const reports = runChecks([check], text, { stage: "document" });
+      if (reports instanceof Promise) return [];
+      // A detector that broke cannot say which part is safe, so none of it is.
+      return reports.flatMap(({ flags, failed }) =>
+        failed ? flags.map((flag) => ({ ...flag, start: 0, end: text.length })) : flags,
+      );
+    });
+}
+
+/** Masks every string, key and number in `value`. A field's name counts as context, as in `"password": "…"`. */
+export function maskJson(value: Json, find: Finder, mask: Masker): Json | Promise<Json> {
+  const found: SensitiveSpan[][] = [];
+  mapText(value, (text, key) => {
+    found.push(findInField(text, key, find));
+    return text;
+  });
+  const all = found.flat();
+  if (all.length === 0) return value;
+  return andThen(mask(all), (names) => {
+    let field = 0;
+    let used = 0;
+    return mapText(value, (text) => {
+      const spans = found[field++] as SensitiveSpan[];
+      used += spans.length;
+      return spans.length === 0 ? text : withPlaceholders(text, spans, names.slice(used - spans.length, used)).text;
+    });
+  });
+}
+
+const SHORTEST_SENSITIVE_VALUE = 3;
+const LONGEST_LABEL = 60;
+
+function findInField(text: string, key: string | undefined, find: Finder): SensitiveSpan[] {
+  if (text.length < SHORTEST_SENSITIVE_VALUE) return [];
+  const label = key === undefined ? "" : `${key.slice(-LONGEST_LABEL)}: `;
+  const flags = find(label + text).flatMap((flag) => {
+    const end = (flag.end ?? 0) - label.length;
+    return end > 0 ? { ...flag, start: Math.max(0, (flag.start ?? 0) - label.length), end } : [];
+  });
+  return flags.length === 0 ? [] : sensitiveSpans(text, flags);
+}

@@ -1,0 +1,100 @@
+import type { Proposal } from "../actions/admission.js";
+import { findCall } from "../actions/call.js";
+import { Permit } from "../actions/checkpoint.js";
+import { execute, finish, type Report, type Run } from "../actions/execution.js";
+import { passGate } from "../actions/gate.js";
+import type { Outcome } from "../actions/outcome.js";
+import type { AnyArgs } from "../actions/tool.js";
+import type { Caller } from "../audit/sessions.js";
+import { GuardError } from "../core/errors.js";
+import { KeyedQueue } from "../core/keyed-queue.js";
+import type { Verdict } from "../core/verdict.js";
+import type { Engine } from "./engine.js";
+import type { TextOptions } from "./texts.js";
+
+/** Leave to run one call outside Banister, once. Its lock is held until it is reported or the tool's timeout passes. */
+export interface Claim {
+  status: "claimed";
+  /** Report under this id. */
+  callId: string;
+  /** What to run it with: parsed, with real values, and as the reviewer edited them. */
+  args: AnyArgs;
+  idempotencyKey: string;
+}
+
+/** Keeps tool calls behind the checks on the message that led to them. */
+export class Calls {
+  readonly #engine: Engine;
+  readonly #inputs = new KeyedQueue();
+  /** Callers whose latest input threw before it had a verdict. */
+  readonly #unchecked = new Set<string>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  input(caller: Caller, text: string, options: TextOptions | undefined): Promise<Verdict> {
+    const key = keyOf(caller);
+    return this.#inputs.run(key, async () => {
+      this.#unchecked.add(key);
+      try {
+        const verdict = await this.#engine.texts.check(caller, "input", text, options);
+        this.#unchecked.delete(key);
+        return verdict;
+      } catch (error) {
+        // Nothing of a stranger's can run anyway, and strangers must not be able to grow this set.
+        if (error instanceof GuardError && error.code === "WRONG_USER") this.#unchecked.delete(key);
+        throw error;
+      }
+    });
+  }
+
+  async call(caller: Caller, proposal: Proposal, givenRun: Run | undefined): Promise<Outcome> {
+    const { parts } = this.#engine;
+    const run = givenRun ?? parts.tools.get(proposal.name)?.definition.run;
+    const inputFailed = await this.#afterInput(caller);
+    const decision = await passGate(parts, { ...proposal, caller, inputFailed, runner: run ? "here" : "nobody" });
+    return decision instanceof Permit ? execute(parts, decision, run as Run) : decision;
+  }
+
+  async claim(caller: Caller, proposal: Proposal, waitMs: number): Promise<Claim | Outcome> {
+    const inputFailed = await this.#afterInput(caller);
+    const decision = await passGate(this.#engine.parts, {
+      ...proposal,
+      caller,
+      inputFailed,
+      runner: "outside",
+      waitMs,
+    });
+    if (!(decision instanceof Permit)) return decision;
+    const { args, idempotencyKey } = decision.context;
+    return { status: "claimed", callId: decision.call.id, args, idempotencyKey };
+  }
+
+  async report(caller: Caller, callId: string, report: Report): Promise<Outcome> {
+    const { parts } = this.#engine;
+    const call = await parts.sessions.write(caller, async (session) => {
+      const found = await findCall(session, callId);
+      return found?.sameAs === undefined ? found : findCall(session, found.sameAs);
+    });
+    if (!call?.run?.outside) {
+      throw new GuardError("NOT_FOUND", {
+        problem: `No call ${JSON.stringify(callId)} was claimed in this conversation.`,
+        nextStep: "Report only what `claim` gave you leave to run.",
+      });
+    }
+    return call.status === "running" || call.status === "unknown"
+      ? finish(parts, call, report)
+      : (call.outcome as Outcome);
+  }
+
+  async #afterInput(caller: Caller): Promise<boolean> {
+    const key = keyOf(caller);
+    await this.#inputs.drained(key);
+    return this.#unchecked.has(key);
+  }
+}
+
+function keyOf({ id, user }: Caller): string {
+  return JSON.stringify([id, user]);
+}

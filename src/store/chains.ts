@@ -1,0 +1,23 @@
+import type { Keys } from "./keys.js";
+import type { ChainRow, Db } from "./tables.js";
+
+/**
+ * The audit log is this many hash chains, so that writers seldom wait for each other. All of them exist from the
+ * start: a missing one is damage, and no conversation can vanish without breaking one.
+ */
+export const CHAIN_COUNT = 64;
+
+export type ChainHead = Omit<ChainRow, "seal">;
+
+/** Signs both ends of a chain, so that cutting either off shows. */
+export function sealChain(keys: Keys, head: ChainHead): ChainRow {
+  return { ...head, seal: keys.sign("chain", head.id, head.seq, head.hash, head.pruned_seq, head.pruned_hash) };
+}
+
+export async function createChains(db: Db, keys: Keys): Promise<void> {
+  const empty = (id: number): ChainRow => sealChain(keys, { id, seq: 0, hash: "", pruned_seq: 0, pruned_hash: "" });
+  await db
+    .insertInto("banister_audit_chains")
+    .values(Array.from({ length: CHAIN_COUNT }, (_, id) => empty(id)))
+    .execute();
+}
