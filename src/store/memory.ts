@@ -1,3 +1,4 @@
+import type { Json } from "../core/json.js";
 import type { Message } from "../core/message.js";
 import { Vault, type VaultEntry } from "../core/vault.js";
 
@@ -8,6 +9,8 @@ export type JournalEntry =
   | { masked: VaultEntry }
   /** For provenance, which alone knows its shape. */
   | { observation: object }
+  /** For a door, such as which messages of a client's history were already judged. */
+  | { note: { key: string; value: Json } }
   | { waiting: { ticket: string; tool: string } }
   | { decided: string };
 
@@ -21,6 +24,7 @@ export class Memory {
   readonly observations: object[] = [];
   /** The tool of each call that waits for a person, by ticket. */
   readonly waiting = new Map<string, string>();
+  readonly notes = new Map<string, Json>();
   system: { text: string; masked: string } | undefined;
   /** How many journal rows are folded in. */
   version = 0;
@@ -37,6 +41,7 @@ export class Memory {
       if (!entry.message.withheld) this.history.push(entry.message);
     } else if ("masked" in entry) this.vault.add(entry.masked);
     else if ("observation" in entry) this.observations.push(entry.observation);
+    else if ("note" in entry) this.notes.set(entry.note.key, entry.note.value);
     else if ("system" in entry) this.system = entry.system;
     else if ("waiting" in entry) this.waiting.set(entry.waiting.ticket, entry.waiting.tool);
     else this.waiting.delete(entry.decided);

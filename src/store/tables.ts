@@ -1,4 +1,5 @@
 import type { Generated, Kysely } from "kysely";
+import type { ServerTables } from "./server-tables.js";
 
 // Times are milliseconds since the epoch. A `Buffer` column is sealed with the store's key.
 
@@ -128,7 +129,7 @@ export interface EventRow {
   erasure: string | null;
 }
 
-export interface Tables {
+export interface Tables extends ServerTables {
   banister_meta: { name: string; value: string };
   banister_conversations: ConversationRow;
   banister_journal: JournalRow;

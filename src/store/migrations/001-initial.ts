@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Dialect } from "../backend.js";
 import type { Db } from "../tables.js";
+import { serverStatements } from "./001-server.js";
 
 export async function createInitialTables(db: Db, dialect: Dialect): Promise<void> {
   const sealed = dialect === "sqlite" ? "blob" : "bytea";
@@ -48,5 +49,5 @@ export async function createInitialTables(db: Db, dialect: Dialect): Promise<voi
     "create unique index banister_audit_events_chain on banister_audit_events (chain, seq)",
     "create index banister_audit_events_conversation on banister_audit_events (conversation, id)",
   ];
-  for (const statement of statements) await sql.raw(statement).execute(db);
+  for (const statement of [...statements, ...serverStatements(dialect)]) await sql.raw(statement).execute(db);
 }
