@@ -10,7 +10,7 @@ export type Answers = Record<string, Answer>;
 export function noAnswer(judge: string, what: string): GuardError {
   return new GuardError("JUDGE_FAILED", {
     problem: `The judge \`${judge}\` ${what}.`,
-    nextStep: "Run `banister selftest` on it.",
+    nextStep: "Check that the model suits this kind of judge.",
   });
 }
 

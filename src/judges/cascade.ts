@@ -10,7 +10,7 @@ export interface CascadeOptions {
   second: Judge;
   /** A probability of yes below this is a sure no. Default 0.1. */
   passBelow?: number;
-  /** A probability of yes, or of one choice or level, at or above this is sure. Default 0.95. */
+  /** A probability of yes, or of one choice or level, at or above this is sure. Default 0.99. */
   sureAt?: number;
 }
 
@@ -28,11 +28,11 @@ export interface Cascade extends Judge {
  */
 export function cascade(options: CascadeOptions): Cascade {
   assertKnownKeys("`cascade`", options, ["first", "second", "passBelow", "sureAt"]);
-  const { first, second, passBelow = 0.1, sureAt = 0.95 } = options;
+  const { first, second, passBelow = 0.1, sureAt = 0.99 } = options;
   assertJudge("The `first` of a cascade", first);
   assertJudge("The `second` of a cascade", second);
   if (!isProbability(passBelow) || !isProbability(sureAt) || passBelow >= sureAt) {
-    throw invalidOption("`passBelow` and `sureAt` must lie between 0 and 1, in that order.", "Try 0.1 and 0.95.");
+    throw invalidOption("`passBelow` and `sureAt` must lie between 0 and 1, in that order.", "Try 0.1 and 0.99.");
   }
   if (first.hazards && second.hazards && !first.hazards.some((hazard) => second.hazards?.includes(hazard))) {
     throw invalidOption(

@@ -5,7 +5,7 @@ import type { Judge, JudgeCall, JudgeState } from "../core/judge.js";
 import { assertPositive } from "../core/options.js";
 import { explainFailure, lazily } from "../providers/endpoint.js";
 import { type Answers, assertCanAnswer, type Questions, readAnswers } from "./answers.js";
-import { combineWindows, isOverflow, longestPart, SMALLEST_WINDOW, windowStates } from "./windows.js";
+import { combineWindows, halvedAfter, longestPart, SMALLEST_WINDOW, windowStates } from "./windows.js";
 
 /** Options that every judge with a model behind it takes. */
 export interface JudgeOptions {
@@ -67,9 +67,7 @@ export function defineJudge(backend: JudgeBackend, options: JudgeOptions = {}): 
       kept?.set(key, structuredClone(answers));
       return answers;
     } catch (error) {
-      const half = Math.ceil(longestPart(state) / 2);
-      if (!isOverflow(error) || half < SMALLEST_WINDOW) throw error;
-      return askWindows(state, questions, call, half);
+      return askWindows(state, questions, call, halvedAfter(error, longestPart(state)));
     }
   }
 

@@ -102,8 +102,34 @@ function weight(question: Question, answer: Answer): number {
 const OVERFLOW = /context.{0,12}(length|size|window)|max_tokens_exceeded|(prompt|input) is too long/i;
 
 /** The model refused the request as too long. No status means only that, so this goes by servers' wording. */
-export function isOverflow(error: unknown): boolean {
+function isOverflow(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const { body } = error as { body?: unknown };
   return OVERFLOW.test(error.message + JSON.stringify(body ?? "")) || isOverflow(error.cause);
+}
+
+/** The window size to try after a model overflowed on `length` characters. Any other error is thrown again. */
+export function halvedAfter(error: unknown, length: number): number {
+  const half = Math.ceil(length / 2);
+  if (!isOverflow(error) || half < SMALLEST_WINDOW) throw error;
+  return half;
+}
+
+/** Reads all of a text one window at a time, halving any window that the model finds too long. */
+export async function readInWindows<T>(
+  text: string,
+  size: number,
+  read: (window: string, start: number) => Promise<T>,
+  offset = 0,
+): Promise<T[]> {
+  const results: T[] = [];
+  for (const { start, end } of windowSpans(text, size)) {
+    const window = text.slice(start, end);
+    try {
+      results.push(await read(window, offset + start));
+    } catch (error) {
+      results.push(...(await readInWindows(window, halvedAfter(error, window.length), read, offset + start)));
+    }
+  }
+  return results;
 }
