@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../audit/session.js";
 import type { Caller } from "../audit/sessions.js";
 import type { Spend } from "../budgets/ledger.js";
+import type { JsonObject } from "../core/json.js";
+import { notVerbatim } from "../core/verbatim.js";
 import { readArguments, restoreArguments } from "./arguments.js";
 import { type Call, fingerprintOf } from "./call.js";
-import { notAllowed } from "./examine.js";
+import { invalidArguments, notAllowed } from "./examine.js";
 import type { Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
+import type { GatedTool } from "./registry.js";
 
 const LONGEST_TOOL_NAME = 200;
 
@@ -69,4 +72,15 @@ export function refuseOutright(
     inputNotPassed(session) ??
     (problem ? { reason: problem } : undefined)
   );
+}
+
+export function notUsersWords(
+  session: Session,
+  { definition: { verbatim } }: GatedTool,
+  call: Call,
+): Refusal | undefined {
+  const problems = verbatim
+    ? notVerbatim(session.maskForModel(call.args) as JsonObject, verbatim, session.memory.history)
+    : [];
+  return problems.length > 0 ? invalidArguments(problems) : undefined;
 }

@@ -2,7 +2,7 @@ import { withDeadline } from "../core/deadline.js";
 import { messageOf } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { isPositive } from "../core/options.js";
-import { type CompiledSchema, describeProblems } from "../core/schema.js";
+import { type CompiledSchema, describeProblems, type Problem } from "../core/schema.js";
 import type { Reason } from "../review/ticket.js";
 import type { ConversationRow } from "../store/tables.js";
 import { argumentsOf, type Call } from "./call.js";
@@ -54,12 +54,14 @@ export async function parseArguments(
     const pending = schema ? schema.parse(copy) : { value: copy };
     const { value, problems } =
       pending instanceof Promise ? await withDeadline(pending, { what: "It", timeoutMs }) : pending;
-    return problems
-      ? { refusal: { reason: `The arguments are not valid. ${describeProblems(problems)}`, problems } }
-      : { args: value };
+    return problems ? { refusal: invalidArguments(problems) } : { args: value };
   } catch (error) {
     return { refusal: { reason: `The arguments could not be checked: ${messageOf(error)}` } };
   }
+}
+
+export function invalidArguments(problems: Problem[]): Refusal {
+  return { reason: `The arguments are not valid. ${describeProblems(problems)}`, problems };
 }
 
 export async function validate(tool: GatedTool, call: Call): Promise<Validated | { refusal: Refusal }> {
@@ -69,7 +71,7 @@ export async function validate(tool: GatedTool, call: Call): Promise<Validated |
   const amount = money === undefined ? undefined : parsed.args?.[money];
   if (money !== undefined && !isPositive(amount)) {
     const problems = [{ field: money, message: "must be a finite number above zero" }];
-    return { refusal: { reason: `The arguments are not valid. ${describeProblems(problems)}`, problems } };
+    return { refusal: invalidArguments(problems) };
   }
   const context = { args: parsed.args, conversation: call.conversation, user: call.user, role: call.role };
   return { context, amount: amount as number | undefined };

@@ -4,7 +4,7 @@ import type { Caller } from "../audit/sessions.js";
 import { fillReply } from "../core/replies.js";
 import type { Problem } from "../core/schema.js";
 import type { Reason } from "../review/ticket.js";
-import { countsOf, inputNotPassed, type Proposal, refuseOutright, toCall } from "./admission.js";
+import { countsOf, inputNotPassed, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
 import { startQueued } from "./approvals.js";
 import { type Call, findCall, findReviewed, saveCall } from "./call.js";
 import { checkpoint, type Examination, logDecision, Permit, type Runner } from "./checkpoint.js";
@@ -100,8 +100,12 @@ async function decide(
 
   const broken = flags.find(({ hazard }) => hazard === "error");
   const refusal =
-    inputNotPassed(session) ?? parts.handovers.paused(session.row.paused_by) ?? examination.refusal ?? broken;
-  if (refusal) return block(session, call, refusal === broken ? { reason: broken.reason } : refusal, record);
+    inputNotPassed(session) ??
+    parts.handovers.paused(session.row.paused_by) ??
+    examination.refusal ??
+    notUsersWords(session, tool, call) ??
+    (broken && { reason: broken.reason });
+  if (refusal) return block(session, call, refusal, record);
 
   const holds = [...examination.holds, ...flags, ...weigh(tool, call, parts.provenanceOf(session.memory))];
   if (reviewed)

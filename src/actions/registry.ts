@@ -20,7 +20,7 @@ export interface GatedTool {
 const DEFAULT_TIMEOUT_MS = 30_000;
 const FUNCTION_KEYS = ["lock", "load", "run"] as const;
 const FLAG_KEYS = ["reversible", "private", "idempotent"] as const;
-const ARGUMENT_LIST_KEYS = ["destinations", "targets", "unmask"] as const;
+const ARGUMENT_LIST_KEYS = ["destinations", "targets", "unmask", "verbatim"] as const;
 const TOOL_KEYS = [
   ...["description", "args", "screen", "effect", "permission", "money", "risk", "trusted", "timeoutMs", "rules"],
   ...FLAG_KEYS,

@@ -3,7 +3,7 @@ import { describeLimit } from "../budgets/limits.js";
 import { toJson } from "../core/json.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
-import { countsOf, type Proposal, refuseOutright, toCall } from "./admission.js";
+import { countsOf, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
 import { judge, validate, weigh } from "./examine.js";
 import type { GateParts } from "./parts.js";
 import type { Observation } from "./provenance/observation.js";
@@ -49,6 +49,8 @@ export async function assess(
   if (broken) return block(broken.reason);
 
   return sessions.write(caller, async (session): Promise<Assessment> => {
+    const reworded = notUsersWords(session, tool, call);
+    if (reworded) return { action: "block", reason: reworded.reason, reasons: [] };
     const holds = [...judged.holds, ...flags, ...weigh(tool, call, parts.provenanceOf(session.memory))];
     const reasons = holds.map((hold) => maskReason(session, hold));
     if (reasons.length > 0) return { action: "review", reason: reasons.map(({ reason }) => reason).join(" "), reasons };

@@ -65,6 +65,8 @@ export interface Tool<Args = AnyArgs, Loaded = unknown, Result = unknown> {
   targets?: readonly ArgumentName<Args>[];
   /** Arguments into which masked cards and secrets are restored. Other values are restored everywhere. */
   unmask?: readonly ArgumentName<Args>[];
+  /** Arguments that must be the user's own words, whole, such as the text for a cake. The model may not cut them. */
+  verbatim?: readonly ArgumentName<Args>[];
   /** Running it again with the same `idempotencyKey` does no harm, so an attempt in doubt is retried. */
   idempotent?: boolean;
   /** For each of `load`, the rules and `run`. Default 30,000. */
@@ -77,9 +79,11 @@ export interface Tool<Args = AnyArgs, Loaded = unknown, Result = unknown> {
   run?(context: RunContext<Args, NonNullable<Loaded>>): Result | Promise<Result>;
 }
 
+type NamesArguments = "screen" | "money" | "destinations" | "targets" | "unmask" | "verbatim";
+
 /** A tool of any type: what a list of tools holds. */
-export type AnyTool = Omit<Tool<never, unknown>, "args" | "screen" | "money" | "destinations" | "targets" | "unmask"> &
-  Pick<Tool, "screen" | "money" | "destinations" | "targets" | "unmask"> & { args?: Schema };
+export type AnyTool = Omit<Tool<never, unknown>, "args" | NamesArguments> &
+  Pick<Tool, NamesArguments> & { args?: Schema };
 
 export type Tools = Record<string, AnyTool>;
 

@@ -20,6 +20,14 @@ export interface ApproveOptions {
   text?: string;
 }
 
+export interface RevealOptions {
+  reviewer: string;
+  /** Default: all in the ticket's proposal, reasons and record. */
+  placeholders?: readonly string[];
+  /** False leaves cards and secrets out. */
+  secrets?: boolean;
+}
+
 export async function approve(engine: Engine, id: string, { reviewer, args, text }: ApproveOptions): Promise<Approval> {
   const ticket = await findTicket(engine.store, id);
   if ((args !== undefined && ticket.kind !== "call") || (text !== undefined && ticket.kind !== "text")) {
@@ -76,12 +84,13 @@ export async function ask(
 export async function reveal(
   { store, parts }: Engine,
   id: string,
-  reviewer: string,
-  only: readonly string[] | undefined,
+  { reviewer, placeholders: only, secrets = true }: RevealOptions,
 ): Promise<Record<string, string>> {
   const ticket = await findTicket(store, id);
   const work = (session: Session): Record<string, string> => {
-    const entries = session.memory.vault.entriesIn(only?.join(" ") ?? ticket.detail);
+    const entries = session.memory.vault
+      .entriesIn(only?.join(" ") ?? ticket.detail)
+      .filter(({ secret }) => secrets || !secret);
     if (entries.length > 0)
       session.log("value.revealed", {
         ticket: ticket.id,

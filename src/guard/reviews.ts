@@ -3,7 +3,7 @@ import { assertKnownKeys } from "../core/options.js";
 import type { TicketHandler } from "../review/outbox.js";
 import type { TicketQuery } from "../review/queue.js";
 import type { Ticket } from "../review/ticket.js";
-import type { ApproveOptions } from "./decisions.js";
+import type { ApproveOptions, RevealOptions } from "./decisions.js";
 import { assertIdentifier, assertText } from "./identifiers.js";
 import type { Runtime } from "./runtime.js";
 
@@ -69,14 +69,11 @@ export class Reviews {
     });
   }
 
-  /** The real values behind `placeholders`, or behind all in the ticket's proposal, reasons and record. It is logged. */
-  reveal(
-    ticket: TicketRef,
-    options: { reviewer: string; placeholders?: readonly string[] },
-  ): Promise<Record<string, string>> {
+  /** The real values behind a ticket's placeholders. Who saw which is logged. */
+  reveal(ticket: TicketRef, options: RevealOptions): Promise<Record<string, string>> {
     return this.#runtime.use((engine, { reveal }) => {
-      assertDecision("reveal", options, ["placeholders"]);
-      return reveal(engine, idOf(ticket), options.reviewer, options.placeholders);
+      assertDecision("reveal", options, ["placeholders", "secrets"]);
+      return reveal(engine, idOf(ticket), options);
     });
   }
 

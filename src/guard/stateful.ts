@@ -1,6 +1,7 @@
 // Everything that is loaded with the store, so that `guard.check` never pays for it.
 export { notAllowed } from "../actions/examine.js";
 export { assess, observe } from "../actions/rehearsal.js";
+export { erase, prune } from "../audit/retention.js";
 export { readEvents } from "../audit/search.js";
 export { verifyLog } from "../audit/verify.js";
 export { readUsage } from "../budgets/pricing.js";

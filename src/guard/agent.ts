@@ -1,0 +1,131 @@
+import type { Outcome } from "../actions/outcome.js";
+import type { ChatModel, ModelReply } from "../core/model.js";
+import { assertKnownKeys, assertOneOf } from "../core/options.js";
+import type { Verdict } from "../core/verdict.js";
+import type { Conversation } from "./conversation.js";
+import { HandoverError } from "./handover-error.js";
+import { type Fencing, transcript } from "./transcript.js";
+
+/** What one layer did. */
+export type Step =
+  | { layer: "input" | "output"; verdict: Verdict }
+  | { layer: "model"; reply: ModelReply }
+  | { layer: "gate"; tool: string; outcome: Outcome };
+
+export interface AgentOptions {
+  chat: Conversation;
+  model: ChatModel;
+  /** Left out, the agent goes on from where the conversation stands, such as after an approval. */
+  message?: string;
+  /** Decides a held call while the agent waits, giving true if it did. Without one the user gets a ticket number. */
+  approver?(ticket: string): Promise<boolean>;
+  /** Default `documents`. */
+  fence?: Fencing;
+  maxTokens?: number;
+  signal?: AbortSignal;
+  onStep?(step: Step): void;
+}
+
+export interface AgentResult {
+  /** `held` and `handed-over` come with a ticket. */
+  status: "replied" | "refused" | "held" | "handed-over";
+  /** What to send the user, whatever the status. */
+  reply: string;
+  ticket?: string;
+  /** For `handed-over`: the limit that was reached, or the cause. */
+  reason?: string;
+}
+
+/**
+ * Works on one user message with every layer in place, until the model replies or a budget stops it.
+ *
+ * @example
+ * const { reply } = await runAgent({ chat, model: openaiModel({ model: "gpt-5-mini" }), message });
+ */
+export async function runAgent(options: AgentOptions): Promise<AgentResult> {
+  assertKnownKeys("`runAgent`", options, [
+    "chat",
+    "model",
+    "message",
+    "approver",
+    "fence",
+    "maxTokens",
+    "signal",
+    "onStep",
+  ]);
+  assertOneOf("`fence`", options.fence, ["documents", "all", "none"]);
+  const { chat, message, signal, onStep } = options;
+  if (message !== undefined) {
+    const verdict = await chat.input(message, { signal });
+    onStep?.({ layer: "input", verdict });
+    if (verdict.text === undefined) return resultOf(verdict);
+  }
+  try {
+    // The budget on turns ends this loop.
+    for (;;) {
+      const reply = await askModel(options);
+      onStep?.({ layer: "model", reply });
+      if (reply.toolCalls.length === 0) {
+        const verdict = await chat.output(reply.text, { signal });
+        onStep?.({ layer: "output", verdict });
+        return resultOf(verdict);
+      }
+      const stop = await makeCalls(options, reply);
+      if (stop) return stop;
+    }
+  } catch (error) {
+    if (error instanceof HandoverError)
+      return { status: "handed-over", reply: error.reply, ticket: error.ticket, reason: error.problem };
+    throw error;
+  }
+}
+
+async function askModel({ chat, model, fence = "documents", maxTokens, signal }: AgentOptions): Promise<ModelReply> {
+  const tools = await chat.tools();
+  const request = {
+    ...transcript(chat.system, await chat.history(), fence),
+    ...(tools.length > 0 && { tools }),
+    maxTokens,
+  };
+  return chat.turn(
+    (turn) => model.complete({ ...request, signal: signal ? AbortSignal.any([signal, turn.signal]) : turn.signal }),
+    {
+      model: model.name,
+      request: { tools: tools.map(({ name }) => name), fence },
+    },
+  );
+}
+
+/** When a person is needed Banister answers the user itself: a fooled model might say that the action is done. */
+async function makeCalls(
+  { chat, approver, signal, onStep }: AgentOptions,
+  { toolCalls }: ModelReply,
+): Promise<AgentResult | undefined> {
+  const waiting = new Map<string, string>();
+  for (const { name, args } of toolCalls) {
+    signal?.throwIfAborted();
+    // The model's own id is not passed on: some servers give every call the same one.
+    const outcome = await chat.call(name, args);
+    onStep?.({ layer: "gate", tool: name, outcome });
+    const { status, ticket, reply } = outcome;
+    if (ticket === undefined || reply === undefined) continue;
+    if (status !== "held") {
+      const replies = [...waiting.values(), reply].join(" ");
+      return {
+        status: "handed-over",
+        reply: replies,
+        ticket,
+        reason: outcome.reason ?? outcome.error ?? outcome.content,
+      };
+    }
+    if (!(await approver?.(ticket))) waiting.set(ticket, reply);
+  }
+  const [ticket] = waiting.keys();
+  return ticket === undefined ? undefined : { status: "held", reply: [...waiting.values()].join(" "), ticket };
+}
+
+function resultOf(verdict: Verdict): AgentResult {
+  if (verdict.text !== undefined) return { status: "replied", reply: verdict.text };
+  const { reply, ticket } = verdict;
+  return ticket === undefined ? { status: "refused", reply } : { status: "held", reply, ticket };
+}
