@@ -1,7 +1,12 @@
+import { DISGUISE_STARTS } from "./disguises.js";
+
 /** Every value has a digit or an `@` in it, or else starts at, or follows, one of these. No two end alike. */
 const SECRET_NAMES = "pass pwd key secret token bearer basic kennw contraseñ senha wachtw пароль पासवर्ड 密码 パスワ";
 const KEY_PREFIXES = "akia asia aiza eyj ghp gho ghs xox sk- sk_ hf_ -----beg";
 const STEMS = `${SECRET_NAMES} pin cvv cvc otp ${KEY_PREFIXES}`.split(" ");
+
+// V8 has many kinds of string; once it has seen five, looking the method up on each character is slow.
+const { charCodeAt } = String.prototype;
 
 const BITS = 5;
 const MASK = (1 << (3 * BITS)) - 1;
@@ -13,6 +18,7 @@ const classOf = new Uint8Array(0x10000);
 const stemEnding = new Uint8Array(MASK + 1);
 
 for (const character of "0123456789@") classOf[character.charCodeAt(0)] = ALWAYS;
+for (const [first, last] of DISGUISE_STARTS) classOf.fill(ALWAYS, first, last + 1);
 for (const [index, stem] of STEMS.entries()) {
   let ending = 0;
   for (const character of stem.slice(-3)) {
@@ -25,11 +31,16 @@ for (const [index, stem] of STEMS.entries()) {
   for (; ending <= MASK; ending += 1 << (BITS * Math.min(stem.length, 3))) stemEnding[ending] = index + 1;
 }
 
-/** Where the next digit, `@` or stem starts, or -1. It is about four times as fast as the same regular expression. */
+/** Whether the anchor that starts with this UTF-16 unit is a stem, rather than one character. */
+export function startsStem(code: number): boolean {
+  return classOf[code] !== ALWAYS;
+}
+
+/** Where the next digit, `@`, stem or possible disguise starts, or -1. A regular expression takes four times as long. */
 export function nextAnchor(text: string, from: number): number {
   let recent = 0;
-  for (let index = from; index < text.length; index++) {
-    const value = classOf[text.charCodeAt(index)] as number;
+  for (let index = from, end = text.length; index < end; index++) {
+    const value = classOf[charCodeAt.call(text, index)] as number;
     if (value === ALWAYS) return index;
     recent = ((recent << BITS) | value) & MASK;
     const ending = stemEnding[recent] as number;

@@ -21,7 +21,7 @@ const WORDS = {
     "account acct acc a/c routing konto kontonummer cuenta compte conta conto rekening счёт счет खाता खाते 账号 口座 계좌",
   version: "version versions ver v release build firmware upgrade upgraded section clause chapter paragraph oid",
   reference: `order orders invoice tracking ticket reference ref booking confirmation transaction txn receipt serial
-    sku isbn issn ean upc gtin imei awb pnr utr shipment parcel item product part model case claim policy po code
+    sku isbn issn ean upc gtin imei awb pnr utr shipment parcel package item product part model case claim policy po code
     timestamp time date epoch amount total balance price sum count size bytes seed commit doi uuid population created updated expires
     pedido factura commande facture bestellung bestellnummer rechnung ordine заказ ऑर्डर 订单 注文 주문`,
 };

@@ -1,60 +1,80 @@
 import { type Edit, EditedText } from "../../core/edits.js";
 import { foldCharacter } from "../normalise/fold.js";
+import { execAt } from "./match.js";
+
+type Range = readonly [first: number, last: number];
 
 /** The zero of each script's digits: Arabic, Persian, the scripts of India, Thai, Lao, Burmese and Khmer. */
 const ZEROS = [
   0x660, 0x6f0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66, 0xe50, 0xed0, 0x1040, 0x17e0,
 ];
-const DIGITS = ZEROS.map((zero) => `${String.fromCharCode(zero)}-${String.fromCharCode(zero + 9)}`).join("");
-const SPACES_AND_INVISIBLES = "\\xa0\\xad\\u061c\\u180e\\u2000-\\u200f\\u202a-\\u202f\\u205f-\\u2069\\u3000\\ufeff";
-// The full-width marks that end a sentence stay, so that it still ends there.
-const WIDE = "\\ufe6b\\uff02-\\uff1e\\uff20-\\uff5e";
-const ODD_CHARACTER = new RegExp(
-  `[${DIGITS}${SPACES_AND_INVISIBLES}${WIDE}\\u2010-\\u2015\\u2212]|\\u034f|[\\ufe00-\\ufe0f]|[\\ud835\\udb40][\\udc00-\\udfff]`,
-  "g",
-);
-const DIGIT_NEXT = /^\s?\p{Nd}/u;
-const ESCAPE = /%[2-7][\da-f]|&#(?:x[2-7][\da-f]|\d{2,3});|\\u00[2-7][\da-f]|[[(](?:at|dot)[\])] ?/gi;
 
-function plainForm(character: string, text: string, end: number): string {
-  const code = character.codePointAt(0) as number;
+/** The UTF-16 units at which a disguise can start. */
+export const DISGUISE_STARTS: readonly Range[] = [
+  ...ZEROS.map((zero): Range => [zero, zero + 9]),
+  // Escapes; single spaces, dashes and invisibles; the first halves of mathematical letters and of tag characters.
+  ..."%&\\[(\xa0\xad\u034f\u061c\u180e\u2212\u3000\ufe6b\ufeff\ud835\udb40"
+    .split("")
+    .map((unit): Range => [unit.charCodeAt(0), unit.charCodeAt(0)]),
+  [0x2000, 0x2015],
+  [0x202a, 0x202f],
+  [0x205f, 0x2069],
+  [0xfe00, 0xfe0f],
+  // Full-width ASCII, but for the two marks that end a sentence.
+  [0xff02, 0xff1e],
+  [0xff20, 0xff5e],
+];
+
+const DIGIT_NEXT = /\s?\p{Nd}/uy;
+const ESCAPE = /%[2-7][\da-f]|&#(?:x[2-7][\da-f]|\d{2,3});|\\u00[2-7][\da-f]|[[(](?:at|dot)[\])] ?/iy;
+const plainForms = new Map<number, string>();
+
+function plainForm(code: number): string {
   const zero = ZEROS.find((first) => code >= first && code <= first + 9);
   if (zero !== undefined) return String(code - zero);
-  // A long dash between words is punctuation; before a digit it may be part of a number.
-  if (code >= 0x2013 && code <= 0x2015) return DIGIT_NEXT.test(text.slice(end, end + 2)) ? "-" : character;
-  const folded = foldCharacter(code);
   // Keys and IBANs are known partly by their capitals.
-  return /[A-Z]/.test(character.normalize("NFKC")) ? folded.toUpperCase() : folded;
+  const isCapital = /[A-Z]/.test(String.fromCodePoint(code).normalize("NFKC"));
+  return isCapital ? foldCharacter(code).toUpperCase() : foldCharacter(code);
 }
 
-function edited(text: string, pattern: RegExp, editOf: (found: string, start: number) => Edit): EditedText | undefined {
+function characterEdit(text: string, start: number): Edit | undefined {
+  const code = text.codePointAt(start) as number;
+  if (code < 0x80) return undefined;
+  const end = start + (code > 0xffff ? 2 : 1);
+  // A long dash between words is punctuation; before a digit it may be part of a number.
+  if (code >= 0x2013 && code <= 0x2015)
+    return execAt(DIGIT_NEXT, text, end) ? { start, end, replacement: "-" } : undefined;
+  if (!plainForms.has(code)) plainForms.set(code, plainForm(code));
+  return { start, end, replacement: plainForms.get(code) as string };
+}
+
+function escapeEdit(text: string, start: number): Edit | undefined {
+  const found = execAt(ESCAPE, text, start)?.[0];
+  if (!found) return undefined;
+  const end = start + found.length;
+  if (found[0] === "[" || found[0] === "(") {
+    const spaced = text[start - 1] === " " && !/[\])]/.test(text[start - 2] ?? "");
+    return { start: spaced ? start - 1 : start, end, replacement: /at/i.test(found) ? "@" : "." };
+  }
+  const code = Number.parseInt(found.replace(/^\W+[ux]?/i, ""), /^&#\d/.test(found) ? 10 : 16);
+  return { start, end, replacement: String.fromCharCode(code) };
+}
+
+function edited(text: string, places: readonly number[], editAt: typeof escapeEdit): EditedText | undefined {
   const edits: Edit[] = [];
-  pattern.lastIndex = 0;
-  for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
-    const edit = editOf(found[0], found.index);
-    if (edit.replacement !== found[0]) edits.push(edit);
+  for (const place of places) {
+    const edit = editAt(text, place);
+    if (edit) edits.push(edit);
   }
   return edits.length === 0 ? undefined : new EditedText(text, edits);
 }
 
-/** The text with ASCII digits, spaces and dashes, normal width and nothing invisible. Undefined if it is so already. */
-export function withPlainCharacters(text: string): EditedText | undefined {
-  if (Buffer.byteLength(text) === text.length) return undefined;
-  return edited(text, ODD_CHARACTER, (found, start) => {
-    const end = start + found.length;
-    return { start, end, replacement: plainForm(found, text, end) };
-  });
+/** The text with ASCII digits, spaces and dashes, normal width and nothing invisible at `places`, if that changes it. */
+export function withPlainCharacters(text: string, places: readonly number[]): EditedText | undefined {
+  return edited(text, places, characterEdit);
 }
 
-/** The text with `%40`, `&#64;`, `\u0040`, `[at]` and their like spelt out. Undefined if it has none. */
-export function withoutEscapes(text: string): EditedText | undefined {
-  return edited(text, ESCAPE, (found, start) => {
-    const end = start + found.length;
-    if (found[0] === "[" || found[0] === "(") {
-      const spaced = text[start - 1] === " " && !/[\])]/.test(text[start - 2] ?? "");
-      return { start: spaced ? start - 1 : start, end, replacement: /at/i.test(found) ? "@" : "." };
-    }
-    const code = Number.parseInt(found.replace(/^\W+[ux]?/i, ""), /^&#\d/.test(found) ? 10 : 16);
-    return { start, end, replacement: String.fromCharCode(code) };
-  });
+/** The text with `%40`, `&#64;`, `\u0040`, `[at]` and their like spelt out at `places`, if that changes it. */
+export function withoutEscapes(text: string, places: readonly number[]): EditedText | undefined {
+  return edited(text, places, escapeEdit);
 }

@@ -2,6 +2,7 @@ import { contextOf } from "./context.js";
 import { execAt, type PiiMatch } from "./match.js";
 
 const SHAPE = /[a-z]{2} ?\d\d(?:[ -]?[a-z\d]){11,30}/iy;
+const UUID_START = /^\w{8}-\w{4}-/;
 const PRINTED = /[A-Z]{2} ?\d\d(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}(?:[ -][A-Z\d]{0,3}\d)?)(?!\w)/y;
 
 /** The lengths that the IBAN registry gives to each country. */
@@ -38,7 +39,7 @@ function passesMod97(iban: string): boolean {
 /** An IBAN that starts at `start`: with its country's length, or called one by the text. */
 export function ibanAt(text: string, start: number): PiiMatch | undefined {
   const written = execAt(SHAPE, text, start)?.[0];
-  if (!written) return undefined;
+  if (!written || UUID_START.test(written)) return undefined;
   const country = written.slice(0, 2);
   let compact = "";
   for (let end = start + 1; end <= start + written.length; end++) {

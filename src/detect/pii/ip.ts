@@ -2,7 +2,7 @@ import { endAt, type PiiMatch } from "./match.js";
 import type { WrittenNumber } from "./number.js";
 
 const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)(?:\.(?!$)|$)){4}$/;
-// Loopback, netmasks and whole networks identify nobody; browsers write their versions as 120.0.0.0.
+// Loopback, netmasks and whole networks identify nobody.
 const NOBODY = /^127\.0\.0\.1$|^255\.255\.|\.0\.0\.0$/;
 const HEX_GROUPS_BEFORE = /(?<!\w)(?:::)?(?:[a-f]{1,4}::?){0,7}$/i;
 const IPV6_CHARACTERS = /[\da-f]{0,4}(?::[\da-f]{0,4}){2,8}(?:(?:\.\d{1,3}){3})?(?!\w)/iy;

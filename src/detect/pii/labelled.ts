@@ -9,5 +9,5 @@ export function labelledKind(
   if (/[./]|^\d{4}-\d\d-\d\d$/.test(value)) return undefined;
   const passport = label === "passport" || (label === undefined && near.includes("passport"));
   if (passport && value.length >= 6 && value.length <= 12) return "passport";
-  return label === "account" && digitCount >= 6 && digitCount <= 24 ? "account" : undefined;
+  return (label === "account" || label === "iban") && digitCount >= 6 && digitCount <= 24 ? "account" : undefined;
 }

@@ -10,14 +10,19 @@ const CODE = /(?<![a-z])(?:pin|cv[vc]2?|otp)(?: number)?["']?(?: is| ?[:=])? ?["
 const ASSIGNED = /(?:\\?["']|\*\*)?[ \t]{0,8}(?::=|=>|[:=](?!=)|是)(?:\*\* )?[ \t]{0,8}/y;
 const STATED =
   /(?: (?:for|of|to|on)(?: [^\s.!?]{1,40}(?:\.\w{1,20}){0,3}){1,4}?)? (?:is|was|to|es|est|ist|é)(?: now| still)?:? | (?:- )?/iy;
+const CLOSING_PUNCTUATION = /[.,;:?'`}]{1,3}$/;
+// In quotes; or bare, up to white space or the next setting, as in "&page=".
 const VALUE =
-  /\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096})"|'([^'\n]{1,4096})'|[`“‘]([^`”’\n]{1,4096})[`”’]|([!#-&(-~¡-ɏ][!#-~¡-ɏ]{0,4095})/y;
+  /\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096})"|'([^'\n]{1,4096})'|[`“‘]([^`”’\n]{1,4096})[`”’]|([!#-&(-~¡-ɏ](?:(?![&;]\w{2,30}=|\\n)[!#-~¡-ɏ]){0,16000})/y;
 const CLAUSE_END = /[ \t]{0,8}(?:[\r\n,;&]|\.(?!\S)|$)/y;
 const PASSPHRASE_FIELD =
-  /(?<=^[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w!#-&*+@-]{1,40}){1,7})$/my;
+  /(?<=(?:^|[.!?] )[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w#-&*+@-]{1,40}){1,7}!?)$/my;
 const WORD = /^[A-Za-zÀ-ɏ][a-zà-ɏ]*(?:[/'-][a-z]+)*$|^[A-Z]+$/;
 // Such as "(optional)", "wrong!" and "8-digit".
 const PROSE = /^(?:https?:|\(?[a-z]+(?:[/'-][a-z]+)*\)$|(?:wrong|incorrect|invalid|expired)!|\d+-[a-z]+$|\([a-z]+$)/i;
+
+// A value this long is masked whatever it looks like, so that no long run is read twice.
+const LONG = 200;
 
 interface Value {
   value: string;
@@ -34,16 +39,10 @@ function valueAfter(text: string, index: number): Value | undefined {
   const found = link && execAt(VALUE, text, index + link[0].length);
   if (!found) return undefined;
   const bare = found[5];
-  const value = bare === undefined ? (found.slice(1).find(Boolean) as string) : trimmed(bare);
+  const value = bare === undefined ? (found.slice(1).find(Boolean) as string) : bare.replace(CLOSING_PUNCTUATION, "");
   const start = found.index + (found[0].length - (bare ?? value).length) / 2;
-  if (value === "" || isStandIn(value) || isStandIn(bare ?? value)) return undefined;
+  if (value === "" || (value.length < LONG && (isStandIn(value) || isStandIn(bare ?? value)))) return undefined;
   return { value, start, end: start + value.length, quoted: bare === undefined, assigned: assignment !== null };
-}
-
-/** Without the punctuation, or the next setting, that follows a value. */
-function trimmed(bare: string): string {
-  const value = bare.split(/[&;]\w{2,30}=|\\n/, 1)[0] as string;
-  return value.replace(/[.,;:?'`}]{1,3}$/, "");
 }
 
 /** What is said of a password, as against what it is. */
@@ -93,7 +92,9 @@ export function namedSecretAt(text: string, index: number): PiiMatch | undefined
   if (passphrase) return passphrase;
   const name = (password ?? execAt(KEY_NAME, text, index))?.[0];
   const value = name && valueAfter(text, index + name.length);
-  if (!value || !(password ? isPassword(text, value) : isKey(value))) return undefined;
+  if (!value) return undefined;
+  const isLong = value.value.length >= LONG && !value.value.includes(" ");
+  if (!isLong && !(password ? isPassword(text, value) : isKey(value))) return undefined;
   const kind = password ? "password" : /key|secret/i.test(name) ? "api-key" : "token";
   return { kind, start: value.start, end: value.end };
 }

@@ -1,6 +1,8 @@
 import type { Span } from "../../core/edits.js";
 import { type Context, contextOf } from "./context.js";
 
+const NEIGHBOURS = 16;
+
 /** Groups of digits and what separates them, such as `+44 (0)20 7946 0958`. */
 export class WrittenNumber implements Span {
   readonly start: number;
@@ -34,8 +36,12 @@ export class WrittenNumber implements Span {
     return label === "reference" || label === "version";
   }
 
-  /** A few characters on each side. */
-  get surroundings(): [before: string, after: string] {
-    return [this.#text.slice(Math.max(0, this.start - 6), this.start), this.#text.slice(this.end, this.end + 10)];
+  /** The few characters in front of it. */
+  get before(): string {
+    return this.#text.slice(Math.max(0, this.start - NEIGHBOURS), this.start);
+  }
+
+  get after(): string {
+    return this.#text.slice(this.end, this.end + NEIGHBOURS);
   }
 }

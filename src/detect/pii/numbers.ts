@@ -12,6 +12,8 @@ const RUN = /\d+(?:(?:[./-]| {1,2}| - |\) ?-?| ?\(|\) \()\d+){0,200}/y;
 const EXTENSION = / ?(?:x|ext\.? ?)\d{1,6}(?!\w)/iy;
 const OPENING = /(?:\(\+|(?<![\w+])\+ ?\(?|\()$/;
 const JOINED_AFTER = /_?[a-z]|_\d|:\d|-[a-z\d]{0,40}\d/iy;
+// What stands before a version in a browser's user agent, as in "Chrome/125.0.6.7".
+const PRODUCT = /(?:^| )[A-Z][a-z]\w*\/$/;
 const SHORTEST = 6;
 const LONGEST = 40;
 
@@ -23,6 +25,7 @@ const EMBEDDED = [
 ].map((shape) => new RegExp(shape, "g"));
 
 function kindOf(number: WrittenNumber): PiiKind | undefined {
+  if (PRODUCT.test(number.before) && number.written.includes(".")) return undefined;
   if (isIpv4(number)) return "ip";
   if (number.digits.length < SHORTEST) return undefined;
   if (isValidCard(number)) return "card";

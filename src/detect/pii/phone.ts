@@ -24,6 +24,9 @@ const DIALLED = [
   /^(?:(?:91|0)[ -]?)?[6-9]\d{4}[ -]?\d{5}$/,
   /^1[3-9]\d[ -]?\d{4}[ -]?\d{4}$/,
   /^[1-9]\d 9?\d{4}-\d{4}$/,
+  // An area code and a subscriber number; a local number that is not a range.
+  /^(?=.{10,12}$)[1-9]\d{1,4} [1-9]\d{5,7}$/,
+  /^(?!\d\d0-\d{3}0)[2-9]\d\d-\d{4}$/,
   // Ten or eleven digits after a trunk prefix.
   /^0[1-9]\d{8,9}$/,
 ];
@@ -33,18 +36,18 @@ const GROUPED = /^(?!\d{1,3}(?:[ .]\d{3})+$|\d\d(?: \d\d)+$)\d{1,4}(?:[ .-]\d{2,
 /** A telephone number in international or national form. */
 export function isPhone(number: WrittenNumber): boolean {
   const { digits, written } = number;
-  if (digits.length < 7 || digits.length > 15 || DATE.test(written)) return false;
-  const [before, after] = number.surroundings;
-  if (AMOUNT.test(written) && (CURRENCY_BEFORE.test(before) || UNIT_AFTER.test(after))) return false;
+  if (digits.length < 6 || digits.length > 15 || DATE.test(written)) return false;
+  if (AMOUNT.test(written) && (CURRENCY_BEFORE.test(number.before) || UNIT_AFTER.test(number.after))) return false;
   if (written.includes("+")) return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !NOT_DIALLED.test(written);
 
   const { label, near, alone } = number.context;
   if (label === "phone") return true;
-  if (number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written)) return false;
+  if (digits.length < 7 || number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written))
+    return false;
   if (DIALLED.some((shape) => shape.test(written))) return true;
   // Unix times, in seconds and milliseconds.
   if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$/.test(written)) return false;
-  if (near.includes("phone") || (near.includes("contact") && digits.length >= (number.isBare ? 8 : 7))) return true;
+  if (near.includes("phone") || near.includes("contact")) return true;
   // Forms put the value on the line after its label.
   if (alone && digits.length <= 11 && /^\d{2,5}(?: \d{2,5}){1,3}$|^\d\d(?:-\d\d){3}$|^\d{3}-\d{4}$/.test(written))
     return true;
