@@ -1,0 +1,38 @@
+import { injection } from "../checks/injection.js";
+import { judged } from "../checks/judged.js";
+import { constitution } from "../checks/judged-constitution.js";
+import { leakingLinks } from "../checks/leaking-links.js";
+import { length } from "../checks/length.js";
+import { moderation } from "../checks/moderation.js";
+import { names } from "../checks/names.js";
+import { pattern } from "../checks/pattern.js";
+import { pii } from "../checks/pii.js";
+import { sqlInjection } from "../checks/sql-injection.js";
+import { allowList, blockList } from "../checks/word-lists.js";
+import type { Check } from "../core/check.js";
+
+/** Each validates its own options. */
+type Factory = (options: never) => Check;
+
+const FACTORIES: Record<string, Factory> = {
+  allowList,
+  blockList,
+  constitution,
+  injection,
+  judged,
+  leakingLinks,
+  length,
+  moderation,
+  names,
+  pattern,
+  pii,
+  sqlInjection,
+};
+
+/** Every built-in check, under its export name and in kebab-case. */
+export const CHECKS: ReadonlyMap<string, Factory> = new Map(
+  Object.entries(FACTORIES).flatMap(([name, factory]) => [
+    [name, factory],
+    [name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`), factory],
+  ]),
+);
