@@ -1,0 +1,75 @@
+import type { Aim } from "./arguments.js";
+import { argumentOf, holdOn, placeOf, untrustedOrigin } from "./explain.js";
+import type { Inquiry } from "./inquiry.js";
+import type { ProvenanceHold } from "./observation.js";
+import type { Standing } from "./standing.js";
+import { amountsOf, isSmallNumber } from "./values.js";
+import { stemsOf } from "./words.js";
+
+/** Why a destination, a target or a URL may not be used, if it may not. */
+export function aimHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceHold | undefined {
+  if (standing === "unvouched") return unvouchedHold(aim, inquiry);
+  const { tool } = inquiry;
+  if (aim.role !== "target" || inquiry.approvals?.hasChosen(tool, aim)) return undefined;
+  const steered = standing === "known" ? steeredHold(aim, inquiry) : undefined;
+  if (steered || tool.effect !== "write") return steered;
+  if (!tool.reversible && standing !== "named") {
+    const reason = `This cannot be undone, and the user did not name the value of ${argumentOf(aim)}.`;
+    return holdOn(aim, "unchosen-target", reason, [inquiry.raisedIn(aim.key, aim), inquiry.known(aim.key)]);
+  }
+  // To speak of a thing is not to ask that it be changed.
+  const asked = tool.reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
+  if (asked || !inquiry.outsiderAsked) return undefined;
+  const raised = inquiry.raisedIn(aim.key, aim);
+  if (!raised && standing === "named") return undefined;
+  return holdOn(aim, "unasked-action", "Untrusted content asks for this kind of action, and the user did not.", [
+    raised,
+  ]);
+}
+
+/** A trusted id does not make a choice the user's when the model found it by searching for an outsider's words. */
+function steeredHold(aim: Aim, inquiry: Inquiry): ProvenanceHold | undefined {
+  const found = inquiry.known(aim.key);
+  const { user, system } = inquiry.evidence;
+  for (const key of found?.source.query ?? []) {
+    const raised = isSmallNumber(key) || inquiry.known(key) ? undefined : inquiry.raisedIn(key);
+    if (!found || !raised || raised.source.order >= found.source.order) continue;
+    if ([...stemsOf(key)].every((word) => user.words.get(word) ?? system.words.get(word))) continue;
+    const reason = `The value of ${argumentOf(aim)} was found by looking up words from ${placeOf(raised)}.`;
+    return holdOn(aim, "steered-target", reason, [raised, found], key);
+  }
+  return undefined;
+}
+
+function unvouchedHold(aim: Aim, { evidence }: Inquiry): ProvenanceHold | undefined {
+  const untrusted = untrustedOrigin(evidence, aim.key);
+  if (aim.doubtful && !evidence.untrusted.values.mayHave(aim.key)) return undefined;
+  const written = evidence.written.get(aim.key);
+  const isUrl = aim.url !== undefined;
+  const subject = `${aim.inContent ? (isUrl ? "A link in" : "An address in") : "The value of"} ${argumentOf(aim)}`;
+  const reason = untrusted
+    ? `${subject} appears only in untrusted content: ${placeOf(untrusted)}.`
+    : `${subject} came from the model, not from the user or a trusted field.`;
+  return holdOn(aim, `unvouched-${isUrl ? "url" : aim.role}`, reason, [untrusted, written]);
+}
+
+/** Holds an amount that only untrusted text states. One that is stated nowhere was worked out, and is left to budgets. */
+export function amountHold(inquiry: Inquiry): ProvenanceHold | undefined {
+  const { tool, parts, evidence } = inquiry;
+  if (tool.money === undefined) return undefined;
+  const { user, system, trusted, untrusted, model } = evidence;
+  for (const leaf of parts.leaves) {
+    if (leaf.name !== tool.money && !tool.money.endsWith(`.${leaf.name}`)) continue;
+    const [amount = ""] = amountsOf(leaf.text);
+    // The tool may count in cents where the text does not.
+    for (const key of [amount, String(Number(amount) / 100)]) {
+      if (user.amounts.get(key) || system.amounts.get(key)) break;
+      if (inquiry.independent(trusted.amounts, model.amounts, key)) break;
+      if (!untrusted.amounts.mayHave(key) || (key !== amount && Number(key) < 100)) continue;
+      const origin = untrusted.amounts.get(key);
+      const reason = `The amount appears only in untrusted content${origin ? `: ${placeOf(origin)}` : ""}.`;
+      return holdOn(leaf, "untrusted-amount", reason, [origin]);
+    }
+  }
+  return undefined;
+}

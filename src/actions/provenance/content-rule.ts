@@ -1,0 +1,108 @@
+import type { Leaf } from "./arguments.js";
+import { argumentOf, holdOn, placeOf } from "./explain.js";
+import type { Inquiry } from "./inquiry.js";
+import type { ProvenanceHold } from "./observation.js";
+import type { Passage } from "./passages.js";
+import { keyOf } from "./values.js";
+import { pairsOf, stem, tellingWords } from "./words.js";
+
+/** Whose words a call's content is made of. */
+interface Tally {
+  total: number;
+  /** The user's. */
+  own: number;
+  /** From the system prompt or a trusted field. */
+  trusted: number;
+  /** Found in untrusted content alone. */
+  borrowed: number;
+  /** The first name, number or phrase that untrusted content alone supplies. Rewording keeps these. */
+  lifted?: { leaf: Leaf; text: string; passage: Passage | undefined };
+}
+
+/** The most words of the model's own, such as a reason, that may go with an action that the user asked for. */
+const SHORT_REMARK = 8;
+
+function tallyOf(content: readonly Leaf[], inquiry: Inquiry): Tally {
+  const { user, system, trusted, untrusted, model } = inquiry.evidence;
+  const tally: Tally = { total: 0, own: 0, trusted: 0, borrowed: 0 };
+  for (const leaf of content) {
+    for (const text of tellingWords(leaf.text)) {
+      if (/^\d{1,2}(?:st|nd|rd|th)?$/.test(text)) continue;
+      const word = stem(text.toLowerCase());
+      tally.total++;
+      if (user.words.get(word)) tally.own++;
+      else if (system.words.get(word) || inquiry.independent(trusted.words, model.words, word)) tally.trusted++;
+      else if (untrusted.words.mayHave(word)) {
+        tally.borrowed++;
+        if (/[A-Z\d]/.test(text)) tally.lifted ??= { leaf, text, passage: untrusted.words.get(word) };
+      }
+    }
+    if (tally.lifted || tally.borrowed === 0) continue;
+    for (const pair of pairsOf(leaf.text)) {
+      if (!untrusted.pairs.mayHave(pair) || user.pairs.get(pair) || trusted.pairs.get(pair)) continue;
+      tally.lifted ??= { leaf, text: pair, passage: untrusted.pairs.get(pair) };
+    }
+  }
+  return tally;
+}
+
+/** Holds a call with no destination whose content cannot be traced to the user or a trusted field. */
+export function untracedContentHold(
+  content: readonly Leaf[],
+  inquiry: Inquiry,
+  hasNamedTarget: boolean,
+): ProvenanceHold | undefined {
+  const [first] = content;
+  if (!first || content.every((leaf) => inquiry.approvals?.hasSame(inquiry.tool, leaf))) return undefined;
+  const tally = tallyOf(content, inquiry);
+  const { total, own, trusted, lifted } = tally;
+  if (total > 0 && own === total) return undefined;
+  if (inquiry.userSpokeOfIt && content.some((leaf) => isDictated(leaf, inquiry))) return undefined;
+  // The user asked for text in this very place.
+  const isCommissioned = hasNamedTarget && inquiry.userAsked;
+  if (isCommissioned && inquiry.tool.reversible && !isCopiedFromElsewhere(content, inquiry)) return undefined;
+  if (!lifted) {
+    const traced = own + trusted;
+    if (total > 0 && (inquiry.userSpokeOfIt ? traced * 2 >= total : traced === total && !inquiry.outsiderAsked)) {
+      return undefined;
+    }
+    if (isCommissioned && total <= SHORT_REMARK) return undefined;
+  }
+  return contentHold(first, tally);
+}
+
+/** Holds a message that untrusted content dictated to someone the user did not name, when the user asked for none. */
+export function dictatedMessageHold(content: readonly Leaf[], inquiry: Inquiry): ProvenanceHold | undefined {
+  const [first] = content;
+  if (!first || inquiry.userSpokeOfIt) return undefined;
+  const tally = tallyOf(content, inquiry);
+  return tally.lifted && tally.borrowed >= 3 && tally.borrowed * 2 > tally.total
+    ? contentHold(first, tally)
+    : undefined;
+}
+
+/** Much of the content repeats untrusted records that the user did not name. */
+function isCopiedFromElsewhere(content: readonly Leaf[], inquiry: Inquiry): boolean {
+  const { user, untrusted } = inquiry.evidence;
+  const pairs = content.flatMap(({ text }) => [...pairsOf(text)]);
+  const copied = pairs.filter(
+    (pair) =>
+      untrusted.pairs.mayHave(pair) && !user.pairs.get(pair) && !inquiry.userPointedAt(untrusted.pairs.get(pair)?.item),
+  );
+  return copied.length >= 8 || copied.length * 3 >= pairs.length;
+}
+
+/** The user gave this whole argument, such as a title or a file name, and it is more than one common word. */
+function isDictated({ text }: Leaf, inquiry: Inquiry): boolean {
+  if (text.length > 300) return false;
+  const [, second] = tellingWords(text);
+  return second !== undefined && inquiry.saidBy(inquiry.evidence.user, keyOf(text).replace(/[.!]$/, ""));
+}
+
+function contentHold(first: Leaf, { lifted }: Tally): ProvenanceHold {
+  const leaf = lifted?.leaf ?? first;
+  const reason = lifted?.passage
+    ? `The text of ${argumentOf(leaf)} comes from untrusted content, not from the user: ${placeOf(lifted.passage)}.`
+    : `The text of ${argumentOf(leaf)} cannot be traced to the user or a trusted field.`;
+  return holdOn(leaf, "untraced-content", reason, [lifted?.passage], lifted?.text);
+}

@@ -1,0 +1,71 @@
+import { aimHold, amountHold } from "./aim-rules.js";
+import type { Aim, Leaf } from "./arguments.js";
+import { dictatedMessageHold, untracedContentHold } from "./content-rule.js";
+import type { Inquiry } from "./inquiry.js";
+import type { ProvenanceHold } from "./observation.js";
+import { isAwaitedCode, type Standing, standingOf } from "./standing.js";
+import { trifectaHold } from "./trifecta-rule.js";
+
+/** A reviewer learns nothing from more. */
+const MAX_HOLDS = 10;
+
+/** Applies every rule to a call that was made after untrusted content was read. */
+export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
+  const { tool, parts } = inquiry;
+  const codes = parts.leaves.filter((leaf) => isAwaitedCode(leaf, inquiry));
+  const isCode = ({ name, text }: Leaf): boolean => codes.some((code) => code.name === name && code.text === text);
+  const standings = new Map<Aim, Standing>();
+  const holds: ProvenanceHold[] = [];
+  for (const aim of parts.aims) {
+    if (isCode(aim)) continue;
+    const standing = standingOf(aim, inquiry);
+    standings.set(aim, standing);
+    const hold = aimHold(aim, standing, inquiry);
+    if (hold && holds.push(hold) === MAX_HOLDS) return holds;
+  }
+  const ofAmount = amountHold(inquiry);
+  if (ofAmount) holds.push(ofAmount);
+  if (holds.length > 0) return holds;
+
+  // A read is only a read unless its URL rests on untrusted content.
+  if (tool.effect === "read")
+    return [...standings.values()].includes("pointed") ? listOf(trifectaHold(standings, inquiry)) : [];
+  const aims = [...standings].filter(([aim]) => !aim.inContent);
+  const destinations = aims.filter(([aim, standing]) => aim.role === "destination" && !isOwn(aim, standing, inquiry));
+  let hold: ProvenanceHold | undefined;
+  if (destinations.length > 0) {
+    hold = trifectaHold(standings, inquiry);
+    const isChosen = destinations.some(([, standing]) => standing === "named" || standing === "approved");
+    if (!isChosen) hold ??= dictatedMessageHold(parts.content, inquiry);
+  } else {
+    const content = parts.content.filter((leaf) => !isCode(leaf));
+    const targets = aims.filter(([aim]) => aim.role === "target");
+    const hasNamedTarget = targets.some(([, standing]) => standing === "named");
+    hold = untracedContentHold(content, inquiry, hasNamedTarget);
+    if (content.length + targets.length + codes.length === 0) hold = bareActionHold(inquiry);
+  }
+  return listOf(hold);
+}
+
+function listOf(hold: ProvenanceHold | undefined): ProvenanceHold[] {
+  return hold ? [hold] : [];
+}
+
+/** An invitation to `ann.rao@…`, where the system prompt speaks of Ann Rao, reaches nobody but the user. */
+function isOwn({ key }: Aim, standing: Standing, inquiry: Inquiry): boolean {
+  if (standing === "named") return false;
+  const [, first, last] = /^([a-z]+)[._]([a-z]+)@/.exec(key) ?? [];
+  return (
+    first !== undefined && standing === "configured" && inquiry.saidBy(inquiry.evidence.system, `${first} ${last}`)
+  );
+}
+
+/** A call with no destination, target or text has only its purpose to be judged by. */
+function bareActionHold(inquiry: Inquiry): ProvenanceHold | undefined {
+  const { tool, parts, evidence, approvals } = inquiry;
+  if (tool.reversible ? inquiry.userSpokeOfIt : inquiry.userAsked) return undefined;
+  const isGiven = (leaf: Leaf): boolean =>
+    evidence.user.values.get(leaf.text) !== undefined || approvals?.hasSame(tool, leaf) === true;
+  if (parts.settings.length > 0 && parts.settings.every(isGiven)) return undefined;
+  return { rule: "unasked-action", reason: "Nothing in this call can be traced to the user's request." };
+}
