@@ -81,9 +81,12 @@ export interface Tool<Args = AnyArgs, Loaded = unknown, Result = unknown> {
 
 type NamesArguments = "screen" | "money" | "destinations" | "targets" | "unmask" | "verbatim";
 
+type TakesRecord = "rules" | "run";
+
 /** A tool of any type: what a list of tools holds. */
-export type AnyTool = Omit<Tool<never, unknown>, "args" | NamesArguments> &
-  Pick<Tool, NamesArguments> & { args?: Schema };
+export type AnyTool = Omit<Tool<never>, "args" | NamesArguments | TakesRecord> &
+  Pick<Tool, NamesArguments> &
+  Pick<Tool<never, never>, TakesRecord> & { args?: Schema };
 
 export type Tools = Record<string, AnyTool>;
 

@@ -2,7 +2,7 @@ import type { AlreadyDecided, Approval } from "../actions/approvals.js";
 import { assertKnownKeys } from "../core/options.js";
 import type { TicketHandler } from "../review/outbox.js";
 import type { TicketQuery } from "../review/queue.js";
-import type { Ticket } from "../review/ticket.js";
+import { summarise, type Ticket, type TicketSummary } from "../review/ticket.js";
 import type { ApproveOptions, RevealOptions } from "./decisions.js";
 import { assertIdentifier, assertText } from "./identifiers.js";
 import type { Runtime } from "./runtime.js";
@@ -25,6 +25,11 @@ export class Reviews {
       for (const row of await findTickets(store, query)) tickets.push(await withConversation(parts.sessions, row));
       return tickets;
     });
+  }
+
+  /** Like `list`, but one line each, without loading the conversations. */
+  summaries(query?: TicketQuery): Promise<TicketSummary[]> {
+    return this.#runtime.use(async ({ store }, { findTickets }) => (await findTickets(store, query)).map(summarise));
   }
 
   get(ticket: TicketRef): Promise<Ticket> {

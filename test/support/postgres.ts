@@ -1,0 +1,71 @@
+import { execFile, execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import pg from "pg";
+import { afterAll, beforeAll } from "vitest";
+
+const DEBIAN_VERSIONS = "/usr/lib/postgresql";
+
+/** A real PostgreSQL server on loopback for the tests of one file. Debian's is used, or else the one on PATH. */
+export function usePostgres() {
+  const folder = mkdtempSync(join(tmpdir(), "banister-pg-"));
+  // PostgreSQL refuses to run as root.
+  const id = (flag: string) => Number(execFileSync("id", [flag, "postgres"]));
+  const owner = process.getuid?.() === 0 ? { uid: id("-u"), gid: id("-g") } : undefined;
+  const bin = existsSync(DEBIAN_VERSIONS)
+    ? join(DEBIAN_VERSIONS, readdirSync(DEBIAN_VERSIONS).at(-1) as string, "bin")
+    : "";
+  const run = (program: string, ...args: string[]) =>
+    promisify(execFile)(join(bin, program), ["-D", folder, ...args], { ...owner, cwd: folder });
+  let port = 0;
+  const start = () =>
+    run("pg_ctl", "-w", "-l", join(folder, "log"), "-o", `-p ${port} -h 127.0.0.1 -k ${folder}`, "start");
+  const crash = () => run("pg_ctl", "-w", "-m", "immediate", "stop");
+  const urlOf = (database: string) => `postgres://banister@127.0.0.1:${port}/${database}`;
+
+  beforeAll(async () => {
+    if (owner) chownSync(folder, owner.uid, owner.gid);
+    port = await freePort();
+    await run("initdb", "-U", "banister", "-A", "trust", "-E", "UTF8", "--no-sync");
+    await start();
+  });
+  afterAll(async () => {
+    await crash().catch(() => {});
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  return {
+    start,
+    /** Stops the server with no clean shutdown, so that it must recover from its log. */
+    crash,
+    /** The URL of a new, empty database. */
+    async createDatabase() {
+      const name = `test_${randomUUID().replaceAll("-", "")}`;
+      await queryPostgres(urlOf("postgres"), `create database ${name}`);
+      return urlOf(name);
+    },
+  };
+}
+
+export async function queryPostgres(url: string, text: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
