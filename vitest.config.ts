@@ -1,10 +1,17 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import tsconfig from "./tsconfig.json" with { type: "json" };
+
+// Tests and examples import "banister" as users do; tsconfig maps that to the source.
+const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path = ""]]) => ({
+  find: new RegExp(`^${name}$`),
+  replacement: fileURLToPath(new URL(path, import.meta.url)),
+}));
 
 const testFiles = "{src,test,examples,training}/**/*";
 
 export default defineConfig({
-  // Examples and docs import "banister" as users do; tsconfig maps that to the source.
-  resolve: { tsconfigPaths: true },
+  resolve: { alias },
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -12,7 +12,7 @@ import { afterAll, beforeAll } from "vitest";
 const DEBIAN_VERSIONS = "/usr/lib/postgresql";
 
 /** A real PostgreSQL server on loopback for the tests of one file. Debian's is used, or else the one on PATH. */
-export function usePostgres() {
+export function postgresServer() {
   const folder = mkdtempSync(join(tmpdir(), "banister-pg-"));
   // PostgreSQL refuses to run as root.
   const id = (flag: string) => Number(execFileSync("id", [flag, "postgres"]));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { queryPostgres, usePostgres } from "./postgres.js";
+import { postgresServer, queryPostgres } from "./postgres.js";
 import { tempFolder } from "./shop.js";
 
 /** An empty store, and a way to reach behind Banister's back. */
@@ -29,7 +29,7 @@ export const newSqliteStore: NewStore = async () => {
   };
 };
 
-export function postgresStores(server = usePostgres()): NewStore {
+export function postgresStores(server = postgresServer()): NewStore {
   return async () => {
     const store = await server.createDatabase();
     return { options: { store, key: "a key for tests" }, query: (text) => queryPostgres(store, text) };
