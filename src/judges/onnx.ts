@@ -69,7 +69,7 @@ export function promptGuardJudge(options: LocalJudgeOptions = {}): Judge {
   // Meta's own config leaves the labels unnamed.
   const attack = ["MALICIOUS", "LABEL_1"];
   const { model = "gravitee-io/Llama-Prompt-Guard-2-22M-onnx" } = options;
-  const file = model.startsWith("gravitee-io/") ? "model.quant.onnx" : undefined;
+  const file = String(model).startsWith("gravitee-io/") ? "model.quant.onnx" : undefined;
   return onnxJudge({ file, labels: { injection: attack, jailbreak: attack }, ...options, model });
 }
 

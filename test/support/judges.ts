@@ -44,3 +44,9 @@ export function scriptedYesNo(
 export function about(...hazards: string[]): Record<string, Question> {
   return Object.fromEntries(hazards.map((hazard) => [hazard, { type: "yes-no", hazard, instructions: `${hazard}?` }]));
 }
+
+/** A model in the folder that `export-onnx.py` filled. With none set, undefined: the default from the hub. */
+export function testModel(name: string): string | undefined {
+  const folder = process.env.BANISTER_TEST_MODELS;
+  return folder ? `${folder}/${name}` : undefined;
+}

@@ -19,7 +19,6 @@ export interface Classification {
 export interface TaggedWord extends Span {
   /** Such as `B-PER`, `I-LOC` or `O`. */
   label: string;
-  probability: number;
 }
 
 /** What the worker can do. Each refuses input that the model's context would cut. */

@@ -30,18 +30,25 @@ const tasks: Tasks = {
     const marks = model.tokenizer("", { return_tensor: false }).input_ids;
     const ids = marks.slice(0, 1);
     const words = [...text.matchAll(WORD)].flatMap(({ 0: word, index: start }) => {
-      const { input_ids } = model.tokenizer(` ${word}`, { add_special_tokens: false, return_tensor: false });
-      const position = ids.push(...input_ids) - input_ids.length;
-      return input_ids.length === 0 ? [] : { start, end: start + word.length, position };
+      const pieces = encodeWord(model, word);
+      const position = ids.push(...pieces) - pieces.length;
+      return pieces.length === 0 ? [] : { start, end: start + word.length, position };
     });
     const rows = await model.run({ input_ids: [...ids, ...marks.slice(1)] });
     return words.map(({ start, end, position }) => {
-      const probabilities = softmax(rows[position] ?? []);
-      const probability = Math.max(...probabilities);
-      return { start, end, label: labelOf(model, probabilities.indexOf(probability)), probability };
+      const logits = rows[position] as Float32Array;
+      return { start, end, label: labelOf(model, logits.indexOf(Math.max(...logits))) };
     });
   },
 };
+
+/** People type names in lower case, which a cased model misses. A word that it knows better with a capital gets one. */
+function encodeWord({ tokenizer }: LoadedModel, word: string): number[] {
+  const encode = (form: string): number[] =>
+    tokenizer(` ${form}`, { add_special_tokens: false, return_tensor: false }).input_ids;
+  const [written, capitalised] = [encode(word), encode(word.charAt(0).toUpperCase() + word.slice(1))];
+  return capitalised.length < written.length ? capitalised : written;
+}
 
 /** Breaks up a written `[SEP]` or `</s>`, which the tokenizer would take for the real thing. */
 function asPlainText({ tokenizer }: LoadedModel, text: string): string {

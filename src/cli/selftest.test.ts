@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { banister } from "../../test/support/cli.js";
+import { serve } from "../../test/support/judges.js";
+
+test("passes the embedded classifier by default", async () => {
+  expect(await banister(["selftest"])).toMatchObject({ code: 0, stdout: expect.stringContaining("embedded passed") });
+});
+
+test("exits 1 for a guard model that calls everything safe", async () => {
+  const { url } = await serve(() => "safe");
+  const { code, stdout } = await banister(["selftest", "llama-guard", "--url", url, "--json"]);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).results[0]).toMatchObject({ problem: "same score for everything" });
+});
+
+test("exits 2 with the cause when the judge fails", async () => {
+  const { url } = await serve(() => ({ status: 404, body: { error: "model not found" } }));
+  const result = await banister(["selftest", "ollama:missing", "--url", url]);
+  expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("model not found") });
+});
