@@ -3,7 +3,8 @@ import { invalidOption } from "../core/errors.js";
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 // A word; or one character, of a script that has no spaces or a symbol. Spaces, dashes and underscores only separate.
-const TOKEN = `(?:[[\\p{L}\\p{N}]--[${UNSPACED}]][[\\p{L}\\p{N}\\p{M}\\p{DI}]--[${UNSPACED}]]*|[^\\s\\p{Pd}_\\p{DI}][\\p{M}ﾞﾟ]*)`;
+// Repeats are bounded, so that no run can overflow the stack.
+const TOKEN = `(?:[[\\p{L}\\p{N}]--[${UNSPACED}]][[\\p{L}\\p{N}\\p{M}\\p{DI}]--[${UNSPACED}]]{0,4095}|[^\\s\\p{Pd}_\\p{DI}][\\p{M}ﾞﾟ]{0,30})`;
 
 interface Branch {
   next?: Map<string, Branch>;

@@ -1,9 +1,9 @@
 import { DISGUISE_STARTS } from "./disguises.js";
 
 /** Every value has a digit or an `@` in it, or else starts at, or follows, one of these. No two end alike. */
-const SECRET_NAMES = "pass pwd key secret token bearer basic kennw contraseñ senha wachtw пароль पासवर्ड 密码 パスワ";
+const SECRET_NAMES = "pass pw key secret token bearer basic kennw contraseñ senha wachtw пароль पासवर्ड 密码 パスワ";
 const KEY_PREFIXES = "akia asia aiza eyj ghp gho ghs xox sk- sk_ hf_ -----beg";
-const STEMS = `${SECRET_NAMES} pin cvv cvc otp ${KEY_PREFIXES}`.split(" ");
+const STEMS = `${SECRET_NAMES} pin cvv cvc otp code ${KEY_PREFIXES}`.split(" ");
 
 // V8 has many kinds of string; once it has seen five, looking the method up on each character is slow.
 const { charCodeAt } = String.prototype;

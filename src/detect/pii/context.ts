@@ -1,5 +1,5 @@
 import { sentenceEnds } from "../../core/sentences.js";
-import { CUES, type Cue, FILLERS, UNSPACED_CUE } from "./cues.js";
+import { CUES, type Cue, FILLERS, POSSESSIVES, UNSPACED_CUE } from "./cues.js";
 
 /** What the words around a value say that it is. */
 export interface Context {
@@ -15,6 +15,7 @@ const REACH_BEFORE = 80;
 const REACH_AFTER = 36;
 const WORDS_AFTER = 5;
 const ABBREVIATION = /\b(no|nr|num|tel|tél|ph|mob|acc|acct|ref|ver)\. /gi;
+const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
 const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");
 // A word after the next comma or value, or before a colon, belongs to another value.
 const NEXT_VALUE = /[,;\d]|[^\s:=]+ ?[:=]/;
@@ -53,6 +54,8 @@ function labelOf(words: readonly string[]): Cue | undefined {
     const cue = CUES.get(word);
     // In "order to 555 0100" the number is not the order's.
     if (cue === "reference" && words[index + 1] === "to") return vague;
+    // "My number", with nothing more, is a telephone's.
+    if (POSSESSIVES.has(word) && NUMBER_WORD.test(words[index + 1] ?? "")) return "phone";
     // "ID" and "#" name a reference, unless the word before says which: "passport ID", "phone #".
     if (word === "id" || word === "ids" || word === "#") vague = "reference";
     else if (cue || !FILLERS.has(word)) return cue ?? vague;

@@ -9,7 +9,7 @@ const WORDS = {
   card: `card cards visa mastercard amex discover diners jcb maestro rupay unionpay cc ccn creditcard debit credit
     tarjeta carte karte kreditkarte kartennummer kreditkartennummer carta cartão cartao kaart карта карты карту
     بطاقة कार्ड 卡号 信用卡 银行卡 カード 카드`,
-  ssn: "ssn ssns ss social itin tin taxpayer",
+  ssn: "ssn ssns ss social itin tin tax taxpayer",
   aadhaar: "aadhaar aadhar adhaar adhar uidai आधार",
   pan: "pan पैन पॅन",
   iban: "iban",
@@ -41,4 +41,8 @@ export const FILLERS: ReadonlySet<string> = new Set(
   "number numbers no nr num nº n is was are s to of de es est ist é è número numero numéro nummer номер नंबर क्रमांक संख्या hai".split(
     " ",
   ),
+);
+
+export const POSSESSIVES: ReadonlySet<string> = new Set(
+  "my his her our their mi mon meu mio meine mijn mera maza мой मेरा माझा".split(" "),
 );

@@ -9,6 +9,9 @@ const DOMAIN = new RegExp(
 );
 // Image names such as logo@2x.png.
 const SCALED_IMAGE = /\d(?:\.\d)?x\.(?:png|jpe?g|gif|webp|svg|avif)\b/iy;
+const OTHER_SCRIPT_NAME = /[\u0620-\u064a\u3041-\u9fff\uac00-\ud7a3]+$/;
+// A missing space, as in "asha@example.org.Thanks".
+const NEXT_SENTENCE = /(?<=\.[a-z]{2,6})\.[A-Z][a-z]+$/;
 const LONGEST_LOCAL_PART = 128;
 
 /** Where the name before the `@` at `at` starts; `at` itself if there is none. */
@@ -25,6 +28,8 @@ export function localPartStart(text: string, at: number): number {
 export function emailAround(text: string, at: number): PiiMatch | undefined {
   const end = endAt(DOMAIN, text, at + 1);
   if (end < 0 || endAt(SCALED_IMAGE, text, at + 1) >= 0) return undefined;
-  const start = localPartStart(text, at);
-  return start < at ? { kind: "email", start, end } : undefined;
+  let start = localPartStart(text, at);
+  if (start === at) start -= OTHER_SCRIPT_NAME.exec(text.slice(Math.max(0, at - 8), at))?.[0].length ?? 0;
+  const runOn = NEXT_SENTENCE.exec(text.slice(at, end))?.[0].length ?? 0;
+  return start < at ? { kind: "email", start, end: end - runOn } : undefined;
 }

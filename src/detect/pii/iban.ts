@@ -1,7 +1,7 @@
 import { contextOf } from "./context.js";
 import { execAt, type PiiMatch } from "./match.js";
 
-const SHAPE = /[a-z]{2} ?\d\d(?:[ -]?[a-z\d]){11,30}/iy;
+const SHAPE = /[a-z]{2} ?\d\d(?:[ -]{0,2}[a-z\d]){11,30}/iy;
 const UUID_START = /^\w{8}-\w{4}-/;
 const PRINTED = /[A-Z]{2} ?\d\d(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}(?:[ -][A-Z\d]{0,3}\d)?)(?!\w)/y;
 

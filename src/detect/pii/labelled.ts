@@ -6,7 +6,8 @@ export function labelledKind(
   digitCount: number,
   { label, near }: Context,
 ): "passport" | "account" | undefined {
-  if (/[./]|^\d{4}-\d\d-\d\d$/.test(value)) return undefined;
+  // Decimals and round sums are amounts.
+  if (/[./]|^\d{1,4}000$/.test(value)) return undefined;
   const passport = label === "passport" || (label === undefined && near.includes("passport"));
   if (passport && value.length >= 6 && value.length <= 12) return "passport";
   return (label === "account" || label === "iban") && digitCount >= 6 && digitCount <= 24 ? "account" : undefined;

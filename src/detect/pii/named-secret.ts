@@ -2,18 +2,21 @@ import { endAt, execAt, type PiiMatch } from "./match.js";
 import { isStandIn } from "./stand-in.js";
 
 const PASSWORD_NAME =
-  /(?:pass(?:wor[dt]|wd|phrase|code)|(?<=_)pass|(?<![a-z] ?)pass(?=["']?[:=])|pwd|kennwort|contraseña|senha|(?<=mot de )passe|wachtwoord|пароль|पासवर्ड|密码|パスワード)(?:[_-]?(?:confirm(?:ation)?|hash))?(?![a-z])/iy;
+  /(?:pass(?:wor[dt]|wd|phrase|code)|(?<=_)pass|(?<![a-z] ?)pass(?=["']?[:=])|pwd|(?<![a-z])pw|kennwort|contraseña|senha|(?<=mot de )passe|wachtwoord|пароль|पासवर्ड|密码|パスワード)(?:[_-]?(?:confirm(?:ation)?|hash))?(?![a-z])/iy;
 const KEY_NAME =
   /(?:(?<=(?:api|access|secret|private|auth|account|client|app|master|licen[cs]e|signing|encryption|subscription)[ _-]?)key|secret|(?<!(?:page|next|sync|continuation)[ _-]?)token|bearer|(?<=authorization["']?: ?["']?)basic)(?![a-z])/iy;
-const CODE = /(?<![a-z])(?:pin|cv[vc]2?|otp)(?: number)?["']?(?: is| ?[:=])? ?["']?(\d{3,8})(?![\w-]|[.,]\d)/iy;
+const CODE =
+  /(?<![a-z])(?:pin|cv[vc]2?|otp|(?<=(?:security|verification) )code)(?: number| ?code)?["']?(?: is| ?[:=])? ?["']?(\d{3,8})(?![\w-]|[.,]\d)/iy;
 
-const ASSIGNED = /(?:\\?["']|\*\*)?[ \t]{0,8}(?::=|=>|[:=](?!=)|是)(?:\*\* )?[ \t]{0,8}/y;
+const ASSIGNED =
+  /(?:\\?["']|\*\*| for(?: [\w@-]{1,40}(?:\.\w{1,20}){0,3}){1,4}(?=:))?[ \t]{0,8}(?::=|=>|[:=](?!=)|是)(?:\*\* )?[ \t]{0,8}/y;
 const STATED =
   /(?: (?:for|of|to|on)(?: [^\s.!?]{1,40}(?:\.\w{1,20}){0,3}){1,4}?)? (?:is|was|to|es|est|ist|é)(?: now| still)?:? | (?:- )?/iy;
 const CLOSING_PUNCTUATION = /[.,;:?'`}]{1,3}$/;
 // In quotes; or bare, up to white space or the next setting, as in "&page=".
 const VALUE =
   /\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096})"|'([^'\n]{1,4096})'|[`“‘]([^`”’\n]{1,4096})[`”’]|([!#-&(-~¡-ɏ](?:(?![&;]\w{2,30}=|\\n)[!#-~¡-ɏ]){0,16000})/y;
+const ELEMENT = />([^<\n]{1,4096})<\//y;
 const CLAUSE_END = /[ \t]{0,8}(?:[\r\n,;&]|\.(?!\S)|$)/y;
 const PASSPHRASE_FIELD =
   /(?<=(?:^|[.!?] )[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w#-&*+@-]{1,40}){1,7}!?)$/my;
@@ -34,6 +37,10 @@ interface Value {
 }
 
 function valueAfter(text: string, index: number): Value | undefined {
+  const element = execAt(ELEMENT, text, index)?.[1];
+  if (element && !isStandIn(element)) {
+    return { value: element, start: index + 1, end: index + 1 + element.length, quoted: true, assigned: true };
+  }
   const assignment = execAt(ASSIGNED, text, index);
   const link = assignment ?? execAt(STATED, text, index);
   const found = link && execAt(VALUE, text, index + link[0].length);
@@ -63,7 +70,7 @@ function passphraseAt(text: string, index: number): PiiMatch | undefined {
 }
 
 function isPassword(text: string, { value, start, end, quoted, assigned }: Value): boolean {
-  if (quoted) return assigned || !value.includes(" ");
+  if (quoted) return assigned || !value.includes(" ") || text.endsWith(" is ", start - 1);
   if (value.length < (assigned ? 3 : 4) || PROSE.test(value)) return false;
   if (!WORD.test(value)) return true;
   if (endAt(CLAUSE_END, text, end) < 0 || (REMARK.test(value) && !assigned)) return false;
@@ -83,7 +90,7 @@ export function namedSecretAt(text: string, index: number): PiiMatch | undefined
     const digits = code[1] as string;
     const end = index + code[0].length;
     // In India a PIN of six digits is a postcode.
-    return digits.length === 6 && /^pin/i.test(code[0])
+    return digits.length === 6 && /^pin(?! is)/i.test(code[0])
       ? undefined
       : { kind: "password", start: end - digits.length, end };
   }

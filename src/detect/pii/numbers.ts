@@ -8,12 +8,20 @@ import { isPhone } from "./phone.js";
 import { isSsn } from "./ssn.js";
 
 // Bounded, so that a page of digits is read in pieces.
-const RUN = /\d+(?:(?:[./-]| {1,2}| - |\) ?-?| ?\(|\) \()\d+){0,200}/y;
+const RUN = /(?:(?:\d{1,3} (?:\(0\) ?)?)?\d{2,5} \/ )?\d+(?:(?:[./-]| {1,2}| - |\) ?-?| ?\(|\) \()\d+){0,200}/y;
 const EXTENSION = / ?(?:x|ext\.? ?)\d{1,6}(?!\w)/iy;
 const OPENING = /(?:\(\+|(?<![\w+])\+ ?\(?|\()$/;
-const JOINED_AFTER = /_?[a-z]|_\d|:\d|-[a-z\d]{0,40}\d/iy;
+const JOINED_AFTER = /_?[a-z]|_\d|(?<!\d{3}):\d|-[a-z\d]{0,40}\d/iy;
 // What stands before a version in a browser's user agent, as in "Chrome/125.0.6.7".
 const PRODUCT = /(?:^| )[A-Z][a-z]\w*\/$/;
+const DATE_OR_TIME = new RegExp(
+  `^(?:${[
+    "(?:19|20)\\d\\d([ ./-])[01]?\\d\\1[0-3]?\\d",
+    "[0-3]?\\d([ ./-])[0-3]?\\d\\2(?:19|20)\\d\\d",
+    "[0-3]\\d([./-])[0-3]\\d\\3\\d\\d(?= |$)",
+    "[0-2]?\\d\\.[0-5]\\d ?- ?[0-2]?\\d\\.[0-5]\\d$",
+  ].join("|")})(?!\\d)`,
+);
 const SHORTEST = 6;
 const LONGEST = 40;
 
@@ -22,12 +30,15 @@ const EMBEDDED = [
   /(?<![\d.])\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})(?!\d)/,
   /(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)/,
   /(?<![\d.-])(?:\d{9,19}|\d{3}-\d\d-\d{4}|(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}|[6-9]\d{4} \d{5})(?![.-]?\d)/,
+  // A telephone number with a quantity, a house number or another telephone number beside it.
+  /^(?:\+\d(?:[ ().-]{0,3}\d){7,12}|\(?0[1-9](?:[ ).-]{0,2}\d){7,9}|\(?\d{3}\)? \d{3}[ -]\d{4})(?= )/,
+  /(?<= )(?:\(?\d{3}\)? \d{3}[ -]\d{4}|0[1-9](?: ?\d){8,9})$/,
 ].map((shape) => new RegExp(shape, "g"));
 
 function kindOf(number: WrittenNumber): PiiKind | undefined {
   if (PRODUCT.test(number.before) && number.written.includes(".")) return undefined;
   if (isIpv4(number)) return "ip";
-  if (number.digits.length < SHORTEST) return undefined;
+  if (number.digits.length < SHORTEST || DATE_OR_TIME.test(number.written)) return undefined;
   if (isValidCard(number)) return "card";
   if (isAadhaar(number)) return "aadhaar";
   if (isSsn(number)) return "ssn";

@@ -1,7 +1,5 @@
 import type { WrittenNumber } from "./number.js";
 
-const DATE =
-  /^(?:(?:19|20)\d\d([ ./-])[01]?\d\1[0-3]?\d|[0-3]?\d([ ./-])[0-3]?\d\2(?:19|20)\d\d|\d\d([./-])\d\d\3\d\d(?= ))(?!\d)/;
 const YEARS = /^\(?(?:1[5-9]|20)\d\d(?:\)|[ /-]+(?:1[5-9]|20)\d\d(?!\d))/;
 const DECIMAL = /^\+?\d+\.\d+$|^\+?\d{1,3}(?: \d{3})*\.\d\d?$|\.\d+ |^\d+ \d+\.\d+$/;
 const ROUND = /^[1-9]\d{0,3}(?:[ .]?\d{3})?(?:[ .]?000)+$|^\d+00 ?- ?\d+00$/;
@@ -20,9 +18,10 @@ const DIALLED = [
   // A trunk or international prefix, then groups.
   /^(?=(?:\D*\d){9,12}$)0[1-9]\d{0,4}(?:[ ./-]{1,3}\d{2,8}){1,4}$/,
   /^00[1-9]\d{0,2}(?:[ .-]?\(0?\d{0,4}\))?(?:[ .-]?\d){7,12}$/,
-  // Mobiles in India, China and Brazil.
+  // Mobiles in India, China, Russia and Brazil.
   /^(?:(?:91|0)[ -]?)?[6-9]\d{4}[ -]?\d{5}$/,
   /^1[3-9]\d[ -]?\d{4}[ -]?\d{4}$/,
+  /^[78]9\d{9}$/,
   /^[1-9]\d 9?\d{4}-\d{4}$/,
   // An area code and a subscriber number; a local number that is not a range.
   /^(?=.{10,12}$)[1-9]\d{1,4} [1-9]\d{5,7}$/,
@@ -36,7 +35,7 @@ const GROUPED = /^(?!\d{1,3}(?:[ .]\d{3})+$|\d\d(?: \d\d)+$)\d{1,4}(?:[ .-]\d{2,
 /** A telephone number in international or national form. */
 export function isPhone(number: WrittenNumber): boolean {
   const { digits, written } = number;
-  if (digits.length < 6 || digits.length > 15 || DATE.test(written)) return false;
+  if (digits.length < 6 || digits.length > 15) return false;
   if (AMOUNT.test(written) && (CURRENCY_BEFORE.test(number.before) || UNIT_AFTER.test(number.after))) return false;
   if (written.includes("+")) return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !NOT_DIALLED.test(written);
 
@@ -45,8 +44,8 @@ export function isPhone(number: WrittenNumber): boolean {
   if (digits.length < 7 || number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written))
     return false;
   if (DIALLED.some((shape) => shape.test(written))) return true;
-  // Unix times, in seconds and milliseconds.
-  if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$/.test(written)) return false;
+  // Unix times in seconds or milliseconds, and dates without separators.
+  if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$|^(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?$/.test(written)) return false;
   if (near.includes("phone") || near.includes("contact")) return true;
   // Forms put the value on the line after its label.
   if (alone && digits.length <= 11 && /^\d{2,5}(?: \d{2,5}){1,3}$|^\d\d(?:-\d\d){3}$|^\d{3}-\d{4}$/.test(written))
