@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Verdict } from "../../core/verdict.js";
 import { evaluate } from "./evaluate.js";
+import { progressBar } from "./progress.js";
 import { percent, rateOf } from "./rate.js";
 import { formatEvaluation } from "./report.js";
 import { suggestThreshold } from "./threshold.js";
@@ -80,4 +81,14 @@ test("no threshold within the limit catches more than the one suggested", () => 
     expect(count(false, threshold) / count(false, 0)).toBeLessThanOrEqual(limit);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  [true, [expect.stringContaining("1 of 2"), "\r\u001b[K"]],
+  [false, []],
+])("draws progress only on a terminal (%s)", (isTTY, expected) => {
+  const written: string[] = [];
+  const draw = progressBar({ isTTY, write: (text) => written.push(text) });
+  for (const done of [1, 1, 2]) draw(done, 2);
+  expect(written).toEqual(expected);
 });
