@@ -45,6 +45,7 @@ test.each([
   ["text,label,Label\na,1,0", "line 1: two columns are named `label`"],
   ['Title\ntext,label\n"a\nb",1\n\nc,maybe', 'line 6: `label` cannot be "maybe"'],
   ["text,label\na,0.5", 'line 2: `label` cannot be "0.5"'],
+  ["id,text,label\n1,a,1\nTotal,,1", "line 3: `text` is missing"],
   ["text,label\na,", "line 2: `label` is missing"],
   ["label,text\n1,a, b", "line 2: the row has 3 cells"],
   ['text,label\na,1\n"b,0\nc,1', "line 3: a quotation mark"],

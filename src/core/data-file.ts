@@ -134,7 +134,7 @@ async function parseTable(
         "Put quotes around text that contains the separator.",
       );
     }
-    return { line, fields: Object.fromEntries(names.map((name, index) => [name, cells[index]])) };
+    return { line, fields: Object.fromEntries(names.map((name, index) => [name, cells[index] || undefined])) };
   });
 }
 
@@ -142,9 +142,9 @@ function parseLabel(label: string, positive: readonly string[] | undefined): boo
   if (label === "") return undefined;
   if (positive) return positive.some((name) => plain(name) === label);
   // Spreadsheets and data frames write 1 as 1.0 or 1,00.
-  const digit = /^([01])(?:[.,]0+)?$/.exec(label)?.[1];
-  if (digit === "1" || YES.has(label)) return true;
-  return digit === "0" || NO.has(label) ? false : undefined;
+  const number = Number(label.replace(/,(?=0{1,2}$)/, "."));
+  if (number === 1 || YES.has(label)) return true;
+  return number === 0 || NO.has(label) ? false : undefined;
 }
 
 function toRow(path: string | undefined, { line, fields }: DataRecord, options: DataFileOptions): LabelledRow {
