@@ -152,6 +152,7 @@ async function refuse(
 export async function startQueued(parts: GateParts, attempt: Attempt): Promise<Permit | undefined> {
   const { call } = attempt;
   return checkpoint(parts, attempt, async (session, examination) => {
+    if (examination.busy) return undefined;
     const current = await findCall(session, call.id);
     // The arguments that were examined must still be the ones approved.
     if (current?.status !== "queued" || !isDeepStrictEqual(current.edited, call.edited)) return undefined;

@@ -1,11 +1,11 @@
 import stableStringify from "fast-json-stable-stringify";
-import type { Selectable } from "kysely";
+import type { Selectable, SelectQueryBuilder } from "kysely";
 import type { Session } from "../audit/session.js";
 import type { Charge } from "../budgets/ledger.js";
 import type { JsonObject } from "../core/json.js";
 import type { ToolFacts } from "../core/tool-facts.js";
 import type { Keys } from "../store/keys.js";
-import type { CallRow, CallStatus } from "../store/tables.js";
+import type { CallRow, CallStatus, Tables } from "../store/tables.js";
 import type { Outcome } from "./outcome.js";
 
 /** One proposed tool call and what became of it. */
@@ -26,6 +26,8 @@ export interface Call {
   turn?: number;
   /** Set when it starts to run. */
   run?: { facts: ToolFacts; key: string; holder: string; charges: Charge[]; startedAt: number; outside: boolean };
+  /** While an outside caller may still hand it back: the fingerprint of the arguments that they were given. */
+  offeredAs?: string;
   /** The waiting call that this one repeated. */
   sameAs?: string;
   outcome?: Outcome;
@@ -59,6 +61,11 @@ export async function findReviewed(session: Session, { fingerprint }: Call): Pro
   return row && ["held", "queued", "rejected"].includes(row.status) ? fromRow(session.keys, row) : undefined;
 }
 
+export async function findRunning(session: Session, tool: string): Promise<Call[]> {
+  const rows = await callsOf(session).where("status", "=", "running").where("tool", "=", tool).execute();
+  return rows.map((row) => fromRow(session.keys, row));
+}
+
 export async function saveCall({ db, keys }: Session, call: Call): Promise<void> {
   const { conversation, id, tool, fingerprint, status, ticket = null, updatedAt: _, ...detail } = call;
   const changing = {
@@ -78,7 +85,7 @@ export async function saveCall({ db, keys }: Session, call: Call): Promise<void>
     .execute();
 }
 
-function callsOf({ db, row }: Session) {
+function callsOf({ db, row }: Session): SelectQueryBuilder<Tables, "banister_calls", CallRow> {
   return db.selectFrom("banister_calls").selectAll().where("conversation", "=", row.id);
 }
 

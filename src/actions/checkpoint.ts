@@ -5,6 +5,7 @@ import { messageOf } from "../core/errors.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { confirm, type Lease, unlock } from "../store/locks.js";
+import { offerForAdoption } from "./adoption.js";
 import { argumentsOf, type Call, fingerprintOf, idempotencyKeyOf, saveCall } from "./call.js";
 import { type Judged, judge, lockNameOf, type Validated, validate } from "./examine.js";
 import type { Refusal } from "./outcome.js";
@@ -14,9 +15,10 @@ import { changesThings, type GatedTool } from "./registry.js";
 import type { AnyArgs, RunContext } from "./tool.js";
 
 const LOCK_WAIT_MS = 60_000;
+const BUSY = "Another call on the same record is still running. Try again once it has finished.";
 
-/** Who will run the call: this process, a caller outside Banister who reports back, or nobody. */
-export type Runner = "here" | "outside" | "nobody";
+/** Who will run the call: this process, an outside caller who reports back (or may hand it back), or nobody. */
+export type Runner = "here" | "outside" | "outside-or-here" | "nobody";
 
 export interface Attempt {
   party: Party;
@@ -46,6 +48,8 @@ export class Permit {
 export interface Examination extends Judged {
   /** The unsettled `unknown` ticket on this lock key or on an identical call, if there is one. */
   doubt?: string | undefined;
+  /** The refusal is only that the lock was taken. */
+  busy?: boolean;
   /** Reserves money and records the call as running. */
   start(): Promise<Permit | { refusal: Refusal; exceeded?: Limit }>;
 }
@@ -61,8 +65,8 @@ export async function checkpoint<T>(
 ): Promise<T | Permit> {
   const { sessions, locks } = parts;
   const { party, tool, call } = attempt;
-  const refuse = (refusal: Refusal): Promise<T | Permit> =>
-    sessions.write(party, (session) => decide(session, { refusal, holds: [], start: async () => ({ refusal }) }));
+  const refuse = (refusal: Refusal, busy = false): Promise<T | Permit> =>
+    sessions.write(party, (session) => decide(session, { refusal, busy, holds: [], start: async () => ({ refusal }) }));
 
   const validated = await validate(tool, call);
   if (validated.refusal) return refuse(validated.refusal);
@@ -73,8 +77,7 @@ export async function checkpoint<T>(
     return refuse({ reason: `The call's lock could not be worked out: ${messageOf(error)}` });
   }
   const lease = await locks.acquire(key, attempt.waitMs ?? LOCK_WAIT_MS);
-  if (!lease)
-    return refuse({ reason: "Another call on the same record is still running. Try again once it has finished." });
+  if (!lease) return refuse({ reason: BUSY }, true);
 
   let kept = false;
   try {
@@ -120,8 +123,9 @@ async function startRunning(
   { record }: Judged,
 ): ReturnType<Examination["start"]> {
   const { tool, call, runner } = attempt;
+  const outside = runner !== "here";
   // If the lease ran out while the record was loading, another call may have changed that record since.
-  if (!(await confirm(session.db, lease, runner === "outside" ? tool.timeoutMs : undefined))) {
+  if (!(await confirm(session.db, lease, outside ? tool.timeoutMs : undefined))) {
     return { refusal: { reason: "The lock was lost while the call was being checked. Try again." } };
   }
   const spends = amount === undefined ? [] : [{ meter: "money" as const, amount }];
@@ -135,8 +139,9 @@ async function startRunning(
     holder: lease.holder,
     charges,
     startedAt: Date.now(),
-    outside: runner === "outside",
+    outside,
   };
+  if (runner === "outside-or-here") offerForAdoption(session, call, context.args);
   await saveCall(session, call);
   logDecision(session, call, "run", { record });
   return new Permit(

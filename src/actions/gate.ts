@@ -5,6 +5,7 @@ import { fillReply } from "../core/replies.js";
 import type { Problem } from "../core/schema.js";
 import type { Reason } from "../review/ticket.js";
 import { countsOf, inputNotPassed, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
+import { adopt } from "./adoption.js";
 import { startQueued } from "./approvals.js";
 import { type Call, findCall, findReviewed, saveCall } from "./call.js";
 import { checkpoint, type Examination, logDecision, Permit, type Runner } from "./checkpoint.js";
@@ -53,6 +54,8 @@ async function admit(
   request: GateRequest,
 ): Promise<Outcome | Repeat | { call: Call }> {
   const { call, problem } = toCall(parts, session, request.caller, request);
+  const adopted = request.runner === "here" ? await adopt(parts, session, call, request.callId) : undefined;
+  if (adopted) return adopted.status === "queued" ? { earlier: adopted } : { call: adopted };
   const repeat = request.callId === undefined ? undefined : await findRepeat(session, call);
   if (repeat) return repeat;
   if (request.inputFailed) session.row.intake = "checking";
@@ -65,8 +68,8 @@ async function admit(
 async function findRepeat(session: Session, call: Call): Promise<Outcome | Repeat | undefined> {
   const earlier = await findCall(session, call.id);
   if (!earlier) return undefined;
-  if (earlier.fingerprint === call.fingerprint)
-    return { earlier: earlier.sameAs ? ((await findCall(session, earlier.sameAs)) ?? earlier) : earlier };
+  const original = earlier.sameAs === undefined ? earlier : await findCall(session, earlier.sameAs);
+  if (original && earlier.fingerprint === call.fingerprint) return { earlier: original };
   const reason = "This call id was already used for a different call.";
   logDecision(session, call, "blocked", { reason });
   return blocked({ reason });

@@ -49,6 +49,8 @@ export async function prune(store: Store, before: number): Promise<Removed> {
       .where("scope", "in", ["user", "day"])
       .where("period", "<", today)
       .execute();
+    // Events for a consumer that is gone would otherwise wait for ever.
+    await db.deleteFrom("banister_outbox").where("created_at", "<", before).execute();
     if (removed.events + removed.conversations > 0)
       await logAdmin(db, store, "pruned", { before: new Date(before), ...removed });
   });

@@ -57,13 +57,13 @@ export class Calls {
     return decision instanceof Permit ? execute(parts, decision, run as Run) : decision;
   }
 
-  async claim(caller: Caller, proposal: Proposal, waitMs: number): Promise<Claim | Outcome> {
+  async claim(caller: Caller, proposal: Proposal, waitMs: number, adoptable: boolean): Promise<Claim | Outcome> {
     const inputFailed = await this.#afterInput(caller);
     const decision = await passGate(this.#engine.parts, {
       ...proposal,
       caller,
       inputFailed,
-      runner: "outside",
+      runner: adoptable ? "outside-or-here" : "outside",
       waitMs,
     });
     if (!(decision instanceof Permit)) return decision;

@@ -16,6 +16,7 @@ import { assertIdentifier, assertText } from "./identifiers.js";
 import type { Runtime } from "./runtime.js";
 import { type CheckedStream, streamOutput } from "./stream.js";
 import type { DocumentOptions, TextOptions } from "./texts.js";
+import type { TurnEnding, TurnRequest } from "./turn-accounts.js";
 import type { Turn, TurnOptions } from "./turns.js";
 
 export interface ConversationOptions<T extends Tools = Tools> {
@@ -38,6 +39,13 @@ export interface CallOptions {
   callId?: string;
   /** Runs the tool, for frameworks that keep the code themselves. */
   run?: Run;
+}
+
+export interface ClaimOptions extends Pick<CallOptions, "callId"> {
+  /** How long to wait for the call's lock. Default 10,000. */
+  waitMs?: number;
+  /** The claim's holder may hand the call to `chat.call` in place of running it. */
+  adoptable?: boolean;
 }
 
 /** One conversation with one user. It holds no state of its own, so make one per request if that is easier. */
@@ -96,9 +104,17 @@ export class Conversation<T extends Tools = Tools> {
 
   /** Makes one model call within the budgets, and gives its reply. Throws a `HandoverError` at a limit. */
   turn<Reply>(callModel: (turn: Turn) => Reply | Promise<Reply>, options: TurnOptions<Reply> = {}): Promise<Reply> {
-    return this.#runtime.use(({ parts, settings }, { takeTurn }) =>
-      takeTurn(parts, settings.prices, this.#caller, callModel, options),
-    );
+    return this.#runtime.use((engine, { takeTurn }) => takeTurn(engine, this.#caller, callModel, options));
+  }
+
+  /** `turn` in two halves, for a model that is called elsewhere. `endTurn` may come from any process. */
+  beginTurn(request: TurnRequest = {}): Promise<{ turnId: string; notices: string[] }> {
+    return this.#runtime.use((engine, { beginTurn }) => beginTurn(engine, this.#caller, request));
+  }
+
+  /** Settles a turn once; repeating it does nothing. */
+  endTurn(turnId: string, ending: TurnEnding = {}): Promise<void> {
+    return this.#runtime.use((engine, { endTurn }) => endTurn(engine, this.#caller, turnId, ending));
   }
 
   /** Counts usage that came to light outside `turn`. */
@@ -127,11 +143,11 @@ export class Conversation<T extends Tools = Tools> {
   claim(
     name: string,
     args: unknown,
-    { callId, waitMs = 10_000 }: { callId?: string; waitMs?: number } = {},
+    { callId, waitMs = 10_000, adoptable = false }: ClaimOptions = {},
   ): Promise<Claim | Outcome> {
     return this.#runtime.use(({ calls }) => {
       assertIdentifier("callId", callId, { optional: true });
-      return calls.claim(this.#caller, { name, args, callId }, waitMs);
+      return calls.claim(this.#caller, { name, args, callId }, waitMs, adoptable);
     });
   }
 

@@ -9,4 +9,5 @@ export { findTicket, findTickets, withConversation } from "../review/queue.js";
 export { Store } from "../store/store.js";
 export { approve, ask, reject, reveal } from "./decisions.js";
 export { Engine } from "./engine.js";
+export { beginTurn, endTurn } from "./turn-accounts.js";
 export { takeTurn } from "./turns.js";
