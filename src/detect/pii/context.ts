@@ -19,6 +19,9 @@ const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
 const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");
 // A word after the next comma or value, or before a colon, belongs to another value.
 const NEXT_VALUE = /[,;\d]|[^\s:=]+ ?[:=]/;
+// In the middle of a long list of numbers there is nothing to read.
+const ONLY_NUMBERS = /^(?:[\d,;-] ?){60,}$/;
+const NO_WORDS: Context = { label: undefined, near: [], alone: false };
 
 function wordsOf(text: string): string[] {
   return (
@@ -31,6 +34,7 @@ function wordsOf(text: string): string[] {
 
 /** Streams are checked a sentence at a time, so words in other sentences must not count. */
 export function contextOf(text: string, start: number, end: number): Context {
+  if (ONLY_NUMBERS.test(text.slice(Math.max(0, start - REACH_BEFORE), end + REACH_AFTER))) return NO_WORDS;
   const earlier = text
     .slice(Math.max(0, start - REACH_BEFORE), start)
     .replace(ABBREVIATION, "$1 ")

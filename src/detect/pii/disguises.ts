@@ -1,6 +1,13 @@
-import { type Edit, EditedText } from "../../core/edits.js";
+import type { Edit, Span } from "../../core/edits.js";
 import { foldCharacter } from "../normalise/fold.js";
 import { execAt } from "./match.js";
+import { ShortenedText } from "./shortened-text.js";
+
+/** A plainer reading of a text. */
+export interface Undisguised {
+  text: string;
+  toOriginal(span: Span): Span;
+}
 
 type Range = readonly [first: number, last: number];
 
@@ -60,21 +67,23 @@ function escapeEdit(text: string, start: number): Edit | undefined {
   return { start, end, replacement: String.fromCharCode(code) };
 }
 
-function edited(text: string, places: readonly number[], editAt: typeof escapeEdit): EditedText | undefined {
-  const edits: Edit[] = [];
+function edited(text: string, places: readonly number[], editAt: typeof escapeEdit): Undisguised | undefined {
+  let shortened: ShortenedText | undefined;
   for (const place of places) {
     const edit = editAt(text, place);
-    if (edit) edits.push(edit);
+    if (!edit) continue;
+    shortened ??= new ShortenedText(text);
+    shortened.apply(edit);
   }
-  return edits.length === 0 ? undefined : new EditedText(text, edits);
+  return shortened && { text: shortened.finish(), toOriginal: (span) => shortened.toOriginal(span) };
 }
 
 /** The text with ASCII digits, spaces and dashes, normal width and nothing invisible at `places`, if that changes it. */
-export function withPlainCharacters(text: string, places: readonly number[]): EditedText | undefined {
+export function withPlainCharacters(text: string, places: readonly number[]): Undisguised | undefined {
   return edited(text, places, characterEdit);
 }
 
 /** The text with `%40`, `&#64;`, `\u0040`, `[at]` and their like spelt out at `places`, if that changes it. */
-export function withoutEscapes(text: string, places: readonly number[]): EditedText | undefined {
+export function withoutEscapes(text: string, places: readonly number[]): Undisguised | undefined {
   return edited(text, places, escapeEdit);
 }

@@ -25,10 +25,12 @@ export function ipv6Around(text: string, group: number, floor: number): PiiMatch
   if (end < 0) return undefined;
   if (text[end - 1] === ":" && text[end - 2] !== ":") end--;
   const address = text.slice(start, end);
+  // Slices such as `a[1::2]` and fingerprints such as `1a:2b:…` have no long group.
+  if (!/\w{4}/.test(address)) return undefined;
   const halves = address.split("::").length;
   const groups = address.split(/:+/).filter(Boolean);
   const count = groups.length + (address.includes(".") ? 1 : 0);
-  // Slices such as `a[1::2]` and fingerprints such as `1a:2b:…` have no long group.
-  const plausible = count >= 2 && groups.some((group) => group.length >= 4);
-  return plausible && (halves === 2 ? count < 8 : halves === 1 && count === 8) ? { kind: "ip", start, end } : undefined;
+  return count >= 2 && (halves === 2 ? count < 8 : halves === 1 && count === 8)
+    ? { kind: "ip", start, end }
+    : undefined;
 }

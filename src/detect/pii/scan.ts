@@ -1,7 +1,7 @@
-import { type EditedText, mergeSpans } from "../../core/edits.js";
+import { mergeSpans } from "../../core/edits.js";
 import { nextAnchor, startsStem } from "./anchors.js";
 import { apiKeyAt } from "./api-key.js";
-import { withoutEscapes, withPlainCharacters } from "./disguises.js";
+import { type Undisguised, withoutEscapes, withPlainCharacters } from "./disguises.js";
 import { emailAround } from "./email.js";
 import { keep, type PiiMatch } from "./match.js";
 import { namedSecretAt } from "./named-secret.js";
@@ -50,7 +50,7 @@ function scan(text: string): Reading {
   return { found, suspects };
 }
 
-function inOriginal(matches: PiiMatch[], edited: EditedText): PiiMatch[] {
+function inOriginal(matches: PiiMatch[], edited: Undisguised): PiiMatch[] {
   return matches.map((match) => ({ kind: match.kind, ...edited.toOriginal(match) }));
 }
 
