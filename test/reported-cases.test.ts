@@ -1,6 +1,6 @@
+import { createGuard } from "banister";
 import { afterAll, expect, test } from "vitest";
 import { readJsonLines } from "../src/core/data-file.js";
-import { createGuard } from "../src/index.js";
 
 // Each row is model-written after the public bug report, in another project, at its `url`.
 const cases = [];
