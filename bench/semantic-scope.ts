@@ -18,25 +18,49 @@ const tests = rows.filter((row) => row.split === split);
 /** These two hold the greetings and the yes-or-no answers that are in scope by design. */
 const CHATTER = ["small_talk", "meta"];
 
-const table: Record<string, Record<string, number>> = {};
-for (const domain of new Set(rows.map((row) => row.domain).sort())) {
-  const examples = rows.filter((row) => row.domain === domain && row.split === "train").slice(0, 50);
-  const screen = new Screen([semanticScope({ examples: examples.map(({ text }) => text) })]);
-  const flagged = async (some: Row[]): Promise<number> => {
-    const actions: string[] = [];
-    for (const { text } of some) actions.push((await screen.run(text, { stage: "input" })).verdict.action);
-    if (actions.includes("block")) throw new Error("The check failed.");
-    return (100 * actions.filter((action) => action === "review").length) / some.length;
-  };
-  const others = tests.filter((row) => row.domain !== domain).slice(0, 500);
-  table[domain] = {
-    "own flagged %": await flagged(tests.filter((row) => row.domain === domain).slice(0, 300)),
-    "others flagged %": await flagged(others),
-    "others but chatter %": await flagged(others.filter((row) => !CHATTER.includes(row.domain))),
-  };
+const DRAWS = 3;
+
+async function flaggedOf(screen: Screen, some: Row[]): Promise<Row[]> {
+  const flagged: Row[] = [];
+  for (const row of some) {
+    const { action, findings } = (await screen.run(row.text, { stage: "input" })).verdict;
+    if (action === "block") throw new Error(findings[0]?.reason);
+    if (action === "review") flagged.push(row);
+  }
+  return flagged;
 }
-const results = Object.values(table);
-const columns = Object.keys(results[0] ?? {});
-table.mean = Object.fromEntries(columns.map((key) => [key, sum(results.map((row) => row[key] ?? 0)) / results.length]));
-for (const row of Object.values(table)) for (const key of columns) row[key] = Number(row[key]?.toFixed(1));
-console.table(table);
+
+async function measure(domain: string, draw: number): Promise<number[]> {
+  const part = (some: Row[], size: number): Row[] => some.slice(draw * size, (draw + 1) * size);
+  const examples = part(
+    rows.filter((row) => row.domain === domain && row.split === "train"),
+    50,
+  );
+  const own = part(
+    tests.filter((row) => row.domain === domain),
+    100,
+  );
+  const others = part(
+    tests.filter((row) => row.domain !== domain),
+    250,
+  );
+  const screen = new Screen([semanticScope({ examples: examples.map(({ text }) => text) })]);
+  const flagged = new Set(await flaggedOf(screen, [...own, ...others]));
+  return [own, others, others.filter((row) => !CHATTER.includes(row.domain))].map(
+    (some) => (100 * some.filter((row) => flagged.has(row)).length) / some.length,
+  );
+}
+
+function means(results: number[][]): Record<string, number> {
+  const mean = (column: number): number =>
+    Number((sum(results.map((row) => row[column] ?? 0)) / results.length).toFixed(1));
+  return { "own flagged %": mean(0), "others flagged %": mean(1), "others but chatter %": mean(2) };
+}
+
+const table: Record<string, object> = {};
+const all: number[][] = [];
+for (const domain of new Set(rows.map((row) => row.domain).sort())) {
+  for (let draw = 0; draw < DRAWS; draw++) all.push(await measure(domain, draw));
+  table[domain] = means(all.slice(-DRAWS));
+}
+console.table({ ...table, mean: means(all) });

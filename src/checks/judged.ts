@@ -27,6 +27,11 @@ export interface JudgedOptions extends CheckOptions, Partial<Thresholds> {
   severity?: boolean;
 }
 
+/** A check that shows its judge, so that `banister selftest` can find it in a policy. */
+export interface JudgedCheck extends Check {
+  judge: Judge;
+}
+
 interface Rule extends Thresholds {
   question: YesNoQuestion;
   route: string | undefined;
@@ -55,7 +60,7 @@ const SERIOUS = 2;
  * @example
  * judged({ judge, hazards: ["injection", "harassment"], questions: { "off-topic": "Is it about anything but cakes?" } });
  */
-export function judged(options: JudgedOptions): Check {
+export function judged(options: JudgedOptions): JudgedCheck {
   assertJudge("The `judge` of the `judged` check", options?.judge);
   const { judge, severity = !judge.hazards } = options;
   assertOneOf("The `severity` of `judged`", severity, [true, false]);
@@ -79,7 +84,7 @@ export function judged(options: JudgedOptions): Check {
   }
 
   const ownKeys = ["judge", "hazards", "questions", "severity", ...THRESHOLD_KEYS];
-  return defineCheck({ name: "judged", run, timeoutMs: 60_000 }, options, ownKeys);
+  return { ...defineCheck({ name: "judged", run, timeoutMs: 60_000 }, options, ownKeys), judge };
 }
 
 function resolveRules({ judge, hazards, questions, reviewAt, blockAt }: JudgedOptions): Map<string, Rule> {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { banister } from "../../test/support/cli.js";
 import { serve } from "../../test/support/judges.js";
+import { scratchFile } from "../../test/support/scratch-file.js";
 
 test("passes the embedded classifier by default", async () => {
   expect(await banister(["selftest"])).toMatchObject({ code: 0, stdout: expect.stringContaining("embedded passed") });
@@ -17,4 +18,22 @@ test("exits 2 with the cause when the judge fails", async () => {
   const { url } = await serve(() => ({ status: 404, body: { error: "model not found" } }));
   const result = await banister(["selftest", "ollama:missing", "--url", url]);
   expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("model not found") });
+});
+
+test("tests each judge of a policy", async () => {
+  const { url } = await serve(({ body }) =>
+    JSON.stringify(Object.fromEntries(body.format.required.map((id) => [id, "no"]))),
+  );
+  const judge = { type: "chat", model: "ollama:agreeable", url };
+  const policy = {
+    input: [{ judged: { judge: "embedded" } }],
+    output: [{ constitution: { judge, text: "Be kind." } }],
+  };
+  const { code, stdout } = await banister([
+    "selftest",
+    "--policy",
+    scratchFile(JSON.stringify(policy), "banister.json"),
+  ]);
+  expect(stdout).toMatch(/embedded passed.*agreeable failed/s);
+  expect(code).toBe(1);
 });

@@ -1,8 +1,14 @@
 import type { Command } from "commander";
+import type { JudgedCheck } from "../checks/judged.js";
+import { invalidOption } from "../core/errors.js";
+import type { Judge } from "../core/judge.js";
+import { STAGES } from "../core/verdict.js";
 import type { SelfTestReport } from "../judges/self-test.js";
+import { optionsFromPolicy } from "./guard-flags.js";
 import { CLEAN, FLAGGED, print, printJson, styled } from "./terminal.js";
 
 interface Flags {
+  policy?: string;
   url?: string;
   model?: string;
   file?: string;
@@ -18,21 +24,37 @@ export function register(program: Command): void {
       "[judge]",
       "a type such as llama-guard, or a chat model such as ollama:qwen3 (default: BANISTER_MODEL, or embedded)",
     )
+    .option("--policy <file>", "test the judges of a policy's `judged` and `constitution` checks")
     .option("--url <url>", "the server")
     .option("--model <name>", "the model's name, Hugging Face id or folder")
     .option("--file <path>", "the ONNX file within a local model")
     .option("--api-key-env <name>", "the environment variable that holds the key")
-    .option("--json", "print the report as JSON")
+    .option("--json", "print each report as a line of JSON")
     .action(run);
 }
 
-async function run(given: string | undefined, { json, ...options }: Flags): Promise<void> {
+async function run(given: string | undefined, { json, policy, ...options }: Flags): Promise<void> {
+  if (policy !== undefined && (given !== undefined || Object.keys(options).length > 0)) {
+    throw invalidOption("`--policy` already says which judges to test.", "Leave out the judge and its options.");
+  }
   const { judgeFromConfig, selfTest } = await import("../judges/index.js");
   const type = given ?? (options.model || process.env.BANISTER_MODEL ? "chat" : "embedded");
   const config = type.includes(":") ? { type: "chat", model: type } : { type };
-  const report = await selfTest(judgeFromConfig({ ...config, ...options }));
-  await (json ? printJson(report) : printReport(report));
-  process.exitCode = report.ok ? CLEAN : FLAGGED;
+  const judges = policy === undefined ? [judgeFromConfig({ ...config, ...options })] : await judgesIn(policy);
+  process.exitCode = CLEAN;
+  for (const judge of judges) {
+    const report = await selfTest(judge);
+    await (json ? printJson(report) : printReport(report));
+    if (!report.ok) process.exitCode = FLAGGED;
+  }
+}
+
+async function judgesIn(policy: string): Promise<Set<Judge>> {
+  const options = await optionsFromPolicy(policy);
+  const checks = STAGES.flatMap((stage) => options[stage] ?? []);
+  const judges = new Set(checks.flatMap((check) => (check as Partial<JudgedCheck>).judge ?? []));
+  if (judges.size > 0) return judges;
+  throw invalidOption("The policy has no `judged` or `constitution` check.", "Name a judge instead.");
 }
 
 async function printReport({ judge, ok, results, untested }: SelfTestReport): Promise<void> {

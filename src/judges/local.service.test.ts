@@ -49,22 +49,29 @@ test.each([
   });
 });
 
-test("the event loop runs while a model works, and the process ends by itself afterwards", async () => {
+/** Runs `body` in a process of its own, with the model loaded. It throws unless the process exits with 0. */
+async function inOwnProcess(body: string): Promise<string> {
   const script = `
     import { toxicBertJudge } from ${JSON.stringify(import.meta.resolve("./onnx.ts"))};
-    const judge = toxicBertJudge({ model: ${JSON.stringify(toxicBert)} });
+    const judge = toxicBertJudge({ model: ${JSON.stringify(toxicBert)}, cache: 0 });
     const ask = (text) => judge.ask({ text, role: "user" }, ${JSON.stringify(about("hate"))});
     await ask("Loading.");
+    ${body}`;
+  return (await promisify(execFile)(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script])).stdout;
+}
+
+test("the event loop runs while a model works, and the process ends by itself afterwards", async () => {
+  const turns = await inOwnProcess(`
     let turns = 0;
     setInterval(() => turns++, 1).unref();
     await ask("The van leaves at nine. ".repeat(60));
-    console.log(turns);`;
-  const { stdout } = await promisify(execFile)(process.execPath, [
-    "--import",
-    "tsx",
-    "--input-type=module",
-    "-e",
-    script,
-  ]);
-  expect(Number(stdout)).toBeGreaterThan(3);
+    console.log(turns);`);
+  expect(Number(turns)).toBeGreaterThan(3);
+});
+
+test("exiting while a model works does not abort the process", async () => {
+  const printed = await inOwnProcess(`
+    setTimeout(() => process.stdout.write("leaving", () => process.exit(0)), 50);
+    await ask("The van leaves at nine. ".repeat(5000));`);
+  expect(printed).toBe("leaving");
 });

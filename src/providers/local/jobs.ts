@@ -39,3 +39,7 @@ export type JobResult = { id: number } & (
   | { value: unknown }
   | { error: { code: ErrorCode; problem: string; nextStep: string } }
 );
+
+/** Slots of the memory that the worker shares with the main thread: its jobs under way, and 1 once the process exits. */
+export const BUSY = 0;
+export const EXITING = 1;

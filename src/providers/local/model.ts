@@ -3,7 +3,15 @@ import { isAbsolute, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { GuardError, invalidOption, messageOf } from "../../core/errors.js";
 import { assertModelName } from "../endpoint.js";
-import type { Classification, JobResult, ModelFiles, TaggedWord, Tasks } from "./jobs.js";
+import {
+  BUSY,
+  type Classification,
+  EXITING,
+  type JobResult,
+  type ModelFiles,
+  type TaggedWord,
+  type Tasks,
+} from "./jobs.js";
 
 /** An ONNX model, run in this process by the optional peer `@huggingface/transformers`. */
 export interface LocalModelOptions {
@@ -17,6 +25,8 @@ export const LOCAL_MODEL_KEYS = ["model", "file"] as const;
 
 /** Long enough for a first call to download the model. */
 export const LOCAL_TIMEOUT_MS = 60_000;
+
+const EXIT_WAIT_MS = 5000;
 
 export interface LocalModel {
   name: string;
@@ -67,7 +77,16 @@ function submit<Task extends keyof Tasks>(task: Task, ...args: Parameters<Tasks[
 function startWorker(): Worker {
   // Set here because native code reads the process's environment, and a worker's `process.env` is only a copy.
   process.env.ORT_DISABLE_TELEMETRY = "1";
-  const started = spawn();
+  const shared = new Int32Array(new SharedArrayBuffer(8));
+  const started = spawn(shared);
+  // Stopping a thread inside the ONNX runtime aborts the process, so `process.exit` waits for the job in hand.
+  const finishJobs = (): void => {
+    Atomics.store(shared, EXITING, 1);
+    for (let busy = Atomics.load(shared, BUSY); busy > 0; busy = Atomics.load(shared, BUSY)) {
+      if (Atomics.wait(shared, BUSY, busy, EXIT_WAIT_MS) === "timed-out") return;
+    }
+  };
+  process.once("exit", finishJobs);
   let crash: unknown = "it exited";
   started.on("message", (result: JobResult) => {
     const job = waiting.get(result.id);
@@ -82,6 +101,7 @@ function startWorker(): Worker {
   });
   started.on("exit", () => {
     worker = undefined;
+    process.off("exit", finishJobs);
     const problem = `The thread that runs local models stopped: ${messageOf(crash)}.`;
     for (const job of waiting.values()) job.reject(new GuardError("MODEL_FAILED", { problem, nextStep: "Try again." }));
     waiting.clear();
@@ -89,9 +109,9 @@ function startWorker(): Worker {
   return started;
 }
 
-function spawn(): Worker {
+function spawn(workerData: Int32Array): Worker {
   // Inherited flags such as `--input-type` would stop the worker from starting.
-  const options = { execArgv: [] };
+  const options = { execArgv: [], workerData };
   if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("worker.js", import.meta.url), options);
   // Run from source, a worker does not inherit the TypeScript loader.
   const [loader, entry] = [import.meta.resolve("tsx/esm/api"), new URL("worker.ts", import.meta.url).href];

@@ -1,9 +1,9 @@
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { GuardError, messageOf } from "../../core/errors.js";
-import type { Job, JobResult, Tasks } from "./jobs.js";
+import { BUSY, EXITING, type Job, type JobResult, type Tasks } from "./jobs.js";
 import { type LoadedModel, loadModel } from "./load.js";
 
-const WORD = /[\p{L}\p{M}\p{N}]+|\S/gu;
+const WORD = /[\p{L}\p{M}\p{N}]+|\S|\n+/gu;
 
 const tasks: Tasks = {
   async classify(files, text, pair) {
@@ -30,7 +30,8 @@ const tasks: Tasks = {
     const marks = model.tokenizer("", { return_tensor: false }).input_ids;
     const ids = marks.slice(0, 1);
     const words = [...text.matchAll(WORD)].flatMap(({ 0: word, index: start }) => {
-      const pieces = encodeWord(model, word);
+      // A line break would vanish, and the lines of an address would run together.
+      const pieces = encodeWord(model, word.trim() || ",");
       const position = ids.push(...pieces) - pieces.length;
       return pieces.length === 0 ? [] : { start, end: start + word.length, position };
     });
@@ -42,11 +43,11 @@ const tasks: Tasks = {
   },
 };
 
-/** People type names in lower case, which a cased model misses. A word that it knows better with a capital gets one. */
+/** A cased model misses names typed all in one case, so a word that it knows better with one capital is read so. */
 function encodeWord({ tokenizer }: LoadedModel, word: string): number[] {
   const encode = (form: string): number[] =>
     tokenizer(` ${form}`, { add_special_tokens: false, return_tensor: false }).input_ids;
-  const [written, capitalised] = [encode(word), encode(word.charAt(0).toUpperCase() + word.slice(1))];
+  const [written, capitalised] = [encode(word), encode(word.charAt(0).toUpperCase() + word.slice(1).toLowerCase())];
   return capitalised.length < written.length ? capitalised : written;
 }
 
@@ -80,4 +81,10 @@ async function perform({ id, task, args }: Job): Promise<JobResult> {
   }
 }
 
-parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await perform(job)));
+const shared: Int32Array = workerData;
+
+parentPort?.on("message", async (job: Job) => {
+  Atomics.add(shared, BUSY, 1);
+  if (!Atomics.load(shared, EXITING)) parentPort?.postMessage(await perform(job));
+  if (Atomics.sub(shared, BUSY, 1) === 1) Atomics.notify(shared, BUSY);
+});
