@@ -1,0 +1,43 @@
+import { tool } from "banister";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { testGuard } from "../../test/support/shop.js";
+import { pii } from "../checks/pii.js";
+
+const address = fc.stringMatching(/^[a-z]{3,8}@[a-z]{3,8}\.org$/);
+const filler = fc.constantFrom("and", "🎂", "केक", "$&", "[EMAIL_1]", "[TEXT_1]", '"', "\\", "\n", "{{ x }}");
+
+test("whatever the user writes comes back whole in arguments and replies, and no address reaches the model", async () => {
+  const guard = testGuard({
+    input: [pii()],
+    output: [pii()],
+    document: [pii()],
+    tools: { echo: tool({ effect: "read", run: ({ args }) => args }) },
+  });
+  let count = 0;
+  const property = fc.asyncProperty(fc.array(fc.oneof(address, filler), { maxLength: 12 }), async (words) => {
+    const chat = guard.conversation({ id: `c${count++}` });
+    const original = words.join(" ");
+    const masked = (await chat.input(original)).text as string;
+    const { result, content } = await chat.call("echo", { nested: [{ masked }] });
+    expect(result).toEqual({ nested: [{ masked: original }] });
+    expect(masked + content).not.toContain("@");
+    expect((await chat.output(masked)).text).toBe(original);
+  });
+  await fc.assert(property, { seed: 2, numRuns: 60 });
+});
+
+test("`reveal` shows other people's values of that kind, but never a card", async () => {
+  const chat = testGuard({ reveal: ["email", "card"] }).conversation({ id: "c1" });
+  const { text = "" } = await chat.document("bob@example.org paid with 4111 1111 1111 1111");
+  expect((await chat.output(text)).text).toBe("bob@example.org paid with [CARD_1]");
+});
+
+test("a check on an argument never sees the restored value", async () => {
+  const seen: string[] = [];
+  const note = tool({ effect: "read", screen: { text: [({ text }) => (seen.push(text) ? [] : [])] }, run: () => "ok" });
+  const chat = testGuard({ tools: { note } }).conversation({ id: "c1" });
+  await chat.input("I am ann@example.com");
+  expect((await chat.call("note", { text: "For [EMAIL_1]" })).status).toBe("done");
+  expect(seen).toEqual(["For [EMAIL_1]"]);
+});
