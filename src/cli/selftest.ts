@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .description("check that a judge tells plain hazards from ordinary messages")
     .argument(
       "[judge]",
-      "a type such as llama-guard, or a chat model such as ollama:qwen3 (default: BANISTER_MODEL, or embedded)",
+      "a type such as llama-guard, or a chat model such as ollama:llama3.2 (default: BANISTER_MODEL, or embedded)",
     )
     .option("--policy <file>", "test the judges of a policy's `judged` and `constitution` checks")
     .option("--url <url>", "the server")

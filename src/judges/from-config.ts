@@ -38,7 +38,7 @@ const FACTORIES: Record<string, (options: never) => Judge> = {
 export const JUDGE_TYPES: readonly string[] = Object.keys(FACTORIES);
 
 /**
- * A judge from plain data: `{ type, ...options }`, a type alone, or a chat model's name such as `ollama:qwen3`.
+ * A judge from plain data: `{ type, ...options }`, a type alone, or a chat model's name such as `ollama:llama3.2`.
  * `apiKeyEnv` names the environment variable that holds the key.
  *
  * @param directory What a model folder such as `./models/nli` is relative to.

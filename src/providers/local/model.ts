@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { GuardError, invalidOption, messageOf } from "../../core/errors.js";
 import { assertModelName } from "../endpoint.js";
 import {
@@ -110,11 +110,12 @@ function startWorker(): Worker {
 }
 
 function spawn(workerData: Int32Array): Worker {
+  const threads = process.getBuiltinModule("node:worker_threads");
   // Inherited flags such as `--input-type` would stop the worker from starting.
   const options = { execArgv: [], workerData };
-  if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("worker.js", import.meta.url), options);
+  if (!import.meta.url.endsWith(".ts")) return new threads.Worker(new URL("worker.js", import.meta.url), options);
   // Run from source, a worker does not inherit the TypeScript loader.
   const [loader, entry] = [import.meta.resolve("tsx/esm/api"), new URL("worker.ts", import.meta.url).href];
   const bootstrap = `import(${JSON.stringify(loader)}).then((tsx) => (tsx.register(), import(${JSON.stringify(entry)})));`;
-  return new Worker(bootstrap, { ...options, eval: true });
+  return new threads.Worker(bootstrap, { ...options, eval: true });
 }
