@@ -5,11 +5,13 @@ import { tour } from "./tour.js";
 
 interface DemoFlags {
   chat?: boolean;
+  desk?: boolean;
+  port: number;
   store: string;
 }
 
 /** `banister demo`. */
-export async function runDemo({ chat, store }: DemoFlags): Promise<void> {
+export async function runDemo({ chat, desk, port, store }: DemoFlags): Promise<void> {
   const configured = modelFromEnv();
   console.log(
     configured
@@ -17,5 +19,7 @@ export async function runDemo({ chat, store }: DemoFlags): Promise<void> {
       : "The bakery bot, behind Banister. No model is configured, so a scripted stand-in plays it and obeys whatever it reads.\n" +
           "To use a real one, set BANISTER_MODEL to openai:<model>, anthropic:<model> or ollama:<model>.",
   );
-  await (chat ? chatInTerminal : tour)(configured ?? standIn(), store);
+  const model = configured ?? standIn();
+  if (desk) await (await import("./desk.js")).openDesk(model, store, port);
+  else await (chat ? chatInTerminal : tour)(model, store);
 }

@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .description("take a guarded bakery bot through a few conversations; needs no key")
     .option("--chat", "type to the bot yourself")
     .option("--desk", "open the review desk, with a chat pane and a filled queue")
-    .option("--port <port>", "for --desk", "8787")
+    .option("--port <port>", "for --desk; default: any free one", Number, 0)
     .option("--store <path>", "keep the tickets and the log", ":memory:")
     .action(async (flags: object) => (await import(BAKERY)).runDemo(flags));
 }
