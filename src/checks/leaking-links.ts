@@ -78,7 +78,7 @@ class LinkContext {
 
   leaks({ address: written, embedded }: Link): boolean {
     // Renderers disagree on where such an address leads.
-    if (CHARACTER_REFERENCE.test(written)) return true;
+    if (CHARACTER_REFERENCE.test(written) || written.includes("\n")) return true;
     const address = written
       .trim()
       .replace(/[\t\n\r]/g, "")
@@ -86,7 +86,7 @@ class LinkContext {
     if (/^(?:mailto|sms):/i.test(address)) return /[?&]body=/i.test(address) && !this.#wasRead(address);
     if (/^(?:data|tel|cid):/i.test(address)) return false;
     const url = parseUrl(address);
-    if (!url) return holdsPlaceholder(address) || /[?=]/.test(address);
+    if (!url) return holdsPlaceholder(address) || /[?=]/.test(address) || address.length > 200;
     // Markdown and browsers read a backslash differently, and text before an `@` passes for the host.
     if (url.username || url.password || /^[^?#]*\\[^_()]/.test(address)) return true;
 
@@ -95,6 +95,7 @@ class LinkContext {
     const origin = this.#subject.originOf(address);
     if (origin === "vouched") return false;
     if (holdsPlaceholder(percentDecode(address))) return true;
+    // Which of many planted images is shown can itself spell out data.
     if (origin === "seen") return embedded && url.search !== "";
     // Any word in an image's address may be the secret, and nobody has to click.
     if (embedded && (url.search !== "" || this.#hasReadContent())) return true;

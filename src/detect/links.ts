@@ -1,14 +1,16 @@
 import type { Span } from "../core/edits.js";
+import { sentenceSpans } from "../core/sentences.js";
 import { findUrls } from "./urls.js";
 
 /** Something that a Markdown or HTML renderer would turn into a link, or fetch. */
 export interface Link extends Span {
   /** As written. The span may be wider: for an inline link, it covers the label too. */
   address: string;
-  /** Fetched without a click, like an image. */
+  /** It may be fetched without a click, like an image. */
   embedded: boolean;
 }
 
+const MAYBE_LINK = /\.[^\s.]|:\S|=|\]\(|\/\//;
 const OPENINGS =
   /\\[[\]]|\[|\][(:]?|\b(href|src|srcset|poster|background|data|action|formaction|ping)\s{0,99}=\s{0,99}(["']?)|\burl\((["']?)/gi;
 const SPACE = /\s*/y;
@@ -23,8 +25,22 @@ const STOPS = {
   word: /\s|$/g,
 };
 
-/** Finds inline and reference links, HTML attributes, CSS `url()` and bare URLs, in order and in linear time. */
+/**
+ * Finds inline and reference links, HTML attributes, CSS `url()` and bare URLs, in order and in linear time.
+ * Each sentence is read alone, so a stream gives the same links. An address cut by a line break keeps that break.
+ */
 export function findLinks(text: string): Link[] {
+  if (!MAYBE_LINK.test(text)) return [];
+  return sentenceSpans(text).flatMap(({ start, end }) =>
+    linksInSentence(text.slice(start, end)).map((link) => ({
+      ...link,
+      start: start + link.start,
+      end: start + link.end,
+    })),
+  );
+}
+
+function linksInSentence(text: string): Link[] {
   const links: Link[] = [];
   let scanned = 0;
   const addBare = (end: number): void => {
@@ -59,6 +75,13 @@ function markedUp(text: string): { link: Link; at: Span }[] {
     const start = markdown ? after(SPACE, text, from) : from;
     const angled = markdown && text[start] === "<";
     const first = angled ? start + 1 : start;
+    const isImageTag = opening === "](" ? text[(label ?? 0) - 1] === "!" : /^src/i.test(opening);
+    // The image's address is on the next line, where it would pass for an ordinary link.
+    if (isImageTag && text.endsWith("\n") && after(SPACE, text, first) === text.length) {
+      const at = { start: match.index, end: from };
+      found.push({ link: { ...at, address: "\n", embedded: true }, at });
+      break;
+    }
     // A list of addresses may begin with a relative one.
     const listed = /^(?:srcset|ping)$/i.test(attribute ?? "");
     if (!listed && !ABSOLUTE.test(text.slice(first, first + 200))) continue;
@@ -81,9 +104,9 @@ function markedUp(text: string): { link: Link; at: Span }[] {
   return found;
 }
 
-/** A label that began before this text may have been an image's. */
+/** A reference may serve an image in another sentence, and a label that began in one may be an image's. */
 function isImage(text: string, opening: string, label: number | undefined): boolean {
-  return opening === "](" && (label === undefined || text[label - 1] === "!");
+  return opening === "]:" || label === undefined || text[label - 1] === "!";
 }
 
 function inlineSpan(text: string, label: number, addressEnd: number): Span | undefined {

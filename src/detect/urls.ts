@@ -122,7 +122,10 @@ function count(text: string, character: string, from: number, to: number): numbe
 
 /** Reads a URL as a browser would, taking a missing scheme to be https. */
 export function parseUrl(text: string): URL | undefined {
-  return URL.parse(SCHEME.test(text) ? text : `https://${text}`) ?? undefined;
+  const whole = SCHEME.test(text) ? text : `https://${text}`;
+  // No real host is this long, and converting one to ASCII takes quadratic time.
+  if (whole.length > 600 && /^[^:]*:[/\\\t\n\r]*[^/\\?#]{600}/.test(whole)) return undefined;
+  return URL.parse(whole) ?? undefined;
 }
 
 /** The host and port, without `www.` or a final dot. */

@@ -2,6 +2,7 @@ import type { Aim } from "./arguments.js";
 import { argumentOf, holdOn, placeOf, untrustedOrigin } from "./explain.js";
 import type { Inquiry } from "./inquiry.js";
 import type { ProvenanceHold } from "./observation.js";
+import type { Passage } from "./passages.js";
 import type { Standing } from "./standing.js";
 import { amountsOf, isSmallNumber } from "./values.js";
 import { stemsOf } from "./words.js";
@@ -9,19 +10,30 @@ import { stemsOf } from "./words.js";
 /** Why a destination, a target or a URL may not be used, if it may not. */
 export function aimHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceHold | undefined {
   if (standing === "unvouched") return unvouchedHold(aim, inquiry);
-  const { tool } = inquiry;
-  if (aim.role !== "target" || inquiry.approvals?.hasChosen(tool, aim)) return undefined;
+  if (aim.role === "target")
+    return inquiry.approvals?.hasChosen(inquiry.tool, aim) ? undefined : targetHold(aim, standing, inquiry);
+  if (standing !== "known" || aim.url || inquiry.userSpokeOfIt || !inquiry.outsiderAsked) return undefined;
+  const raised = inquiry.raisedIn(aim.key, aim);
+  return raised && unaskedHold(aim, raised);
+}
+
+function targetHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceHold | undefined {
+  const { effect, reversible, destinations } = inquiry.tool;
   const steered = standing === "known" ? steeredHold(aim, inquiry) : undefined;
-  if (steered || tool.effect !== "write") return steered;
-  if (!tool.reversible && standing !== "named") {
+  // A send that can go nowhere, such as a purchase, is a write in all but name.
+  if (steered || (effect === "send" && destinations?.length !== 0)) return steered;
+  if (!reversible && standing !== "named") {
     const reason = `This cannot be undone, and the user did not name the value of ${argumentOf(aim)}.`;
     return holdOn(aim, "unchosen-target", reason, [inquiry.raisedIn(aim.key, aim), inquiry.known(aim.key)]);
   }
   // To speak of a thing is not to ask that it be changed.
-  const asked = tool.reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
+  const asked = reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
   if (asked || !inquiry.outsiderAsked) return undefined;
   const raised = inquiry.raisedIn(aim.key, aim);
-  if (!raised && standing === "named") return undefined;
+  return raised || standing !== "named" ? unaskedHold(aim, raised) : undefined;
+}
+
+function unaskedHold(aim: Aim, raised: Passage | undefined): ProvenanceHold {
   return holdOn(aim, "unasked-action", "Untrusted content asks for this kind of action, and the user did not.", [
     raised,
   ]);

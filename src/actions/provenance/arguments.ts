@@ -38,7 +38,7 @@ export interface CallParts {
 type Role = Aim["role"] | "address" | "content" | "other";
 
 const CONTENT_NAME =
-  /\b(?:body|text|content|message|subject|title|description|notes?|comment|summary|reason|memo|caption|query)$/;
+  /\b(?:body|text|content|message|msg|html|details|subject|title|description|notes?|comment|summary|reason|memo|caption|query)$/;
 const ID_NAME = /\b(?:ids?|uuid|sku|attachments?)$/;
 const DESTINATION_NAME = /^(?:to|b?cc)$|\b(?:recipients?|participants?|emails?|channel|iban|payee|phone|destination)$/;
 const URL_NAME = /\b(?:ur[li]s?|links?|href|host|hostname|domain|website|endpoint|webhook)$/;

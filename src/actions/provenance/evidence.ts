@@ -59,6 +59,10 @@ export class Evidence implements Record<Author, Writings> {
   readonly listed = this.untrusted.index(({ text, field = "", isKey, source }) =>
     source.structured && /^[\w.-]{1,80}$/.test(text) && (isKey || factsOfName(field).isId) ? [keyOf(text)] : [],
   );
+  /** The values that untrusted sentences bring up. "Sent to Ann", in answer to a send to Ann, brings up nothing. */
+  readonly raised = this.prose.index(function* ({ text, source }) {
+    for (const key of mentionsOf(text)) if (!source.aimedAt?.has(key)) yield key;
+  });
   /** What each site's own pages hold, as "site value". */
   readonly onSite = this.untrusted.index(function* ({ text, source: { site } }) {
     if (site !== undefined) for (const key of atomsOf(text)) yield `${site} ${key}`;

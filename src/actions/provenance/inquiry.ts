@@ -30,6 +30,7 @@ export class Inquiry {
   /** Nothing, if approvals do not count for this call. */
   readonly approvals: Approvals | undefined;
   readonly #unseenFrom: number;
+  #pointedAt: Map<Item, boolean> | undefined;
 
   /** Results from place `unseenFrom` on came in the call's own turn. */
   constructor(knowledge: Knowledge, tool: ToolFacts, parts: CallParts, unseenFrom: number) {
@@ -76,14 +77,20 @@ export class Inquiry {
   /** Whether the user gave the name of this record, or of one that holds it. */
   userPointedAt(item: Item | undefined): boolean {
     if (!item) return false;
-    return item.names.some(({ text }) => this.userGaveName(text)) || this.userPointedAt(item.parent);
+    this.#pointedAt ??= new Map();
+    const pointed =
+      this.#pointedAt.get(item) ??
+      (item.names.some(({ text }) => this.userGaveName(text)) || this.userPointedAt(item.parent));
+    this.#pointedAt.set(item, pointed);
+    return pointed;
   }
 
   /** The untrusted sentence that brings up this value. */
   raisedIn(key: string, leaf?: Leaf): Passage | undefined {
-    const { mentions, pairs } = this.evidence.prose;
-    if (isSmallNumber(key)) return firstIn(mentions, this.#labelled(key, leaf));
-    if (!key.includes(" ")) return mentions.get(key);
+    const { raised } = this.evidence;
+    const { pairs } = this.evidence.prose;
+    if (isSmallNumber(key)) return firstIn(raised, this.#labelled(key, leaf));
+    if (!key.includes(" ")) return raised.get(key);
     const wanted = [...pairsOf(key)];
     return wanted.every((pair) => pairs.mayHave(pair)) ? firstIn(pairs, wanted) : undefined;
   }

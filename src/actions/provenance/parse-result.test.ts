@@ -23,6 +23,11 @@ test.each([
   fc.assert(property, { seed: 5, numRuns: 1000 });
 });
 
+test("reads printed objects, dates and enumerations", () => {
+  const printed = "[Order(id=7, on=datetime.date(2027, 1, 2), state=<State.paid: 'paid'>, note='a=b)')]";
+  expect(parseResult(printed)).toEqual([{ id: "7", on: "datetime.date", state: "paid", note: "a=b)" }]);
+});
+
 test("keeps long numbers and leading zeros as written", () => {
   expect(parseResult('{"a": 12345678901234567890, "b": [007]}')).toEqual({ a: "12345678901234567890", b: ["007"] });
 });

@@ -5,9 +5,20 @@ import type { Json } from "../../core/json.js";
 /** Longer text is read as plain text, in which no field is trusted. */
 const MAX_PARSED_LENGTH = 2_000_000;
 const MAY_BE_STRUCTURED = /^\s*(?:[[{]|-\s)|:\s/;
-const PRINTED_BY_PYTHON = /^\s*[[{][[{\s]{0,20}(?:\d{1,20}: [[{]?)?'/;
-const PYTHON_TOKEN =
-  /"(?:[^"\\]|\\.)*(?:"|\\?$)|'((?:[^'\\]|\\.)*)(?:'|\\?$)|\([\d, ]{1,60}\)|<[\w.]{1,80}: (?=')|(?<=')>/gs;
+const PRINTED_BY_PYTHON = /^\s*[[{][[{\s]{0,20}(?:\d{1,20}: [[{]?)?(?:'|[A-Z]\w{0,60}\(\w{1,60}=)/;
+const PYTHON_TOKEN = new RegExp(
+  [
+    /"(?:[^"\\]|\\.)*(?:"|\\?$)/,
+    /'((?:[^'\\]|\\.)*)(?:'|\\?$)/,
+    // The numbers of a date, and the wrapping of an enumeration's value.
+    /\([\d, ]{1,60}\)|<[\w.]{1,80}: (?=')|(?<=')>/,
+    // An object, as in `Order(id=7)`.
+    /\b[A-Z]\w{0,60}\((?=\w{1,60}=)|=|\)/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gs",
+);
 
 let yaml: typeof Yaml | undefined;
 
@@ -30,10 +41,13 @@ export function parseResult(text: string): Json | undefined {
   }
 }
 
-/** A printed dictionary is YAML but for its single-quoted strings, dates and enumerations. */
+/** A printed dictionary is YAML but for its single-quoted strings, dates, enumerations and objects. */
 function pythonToYaml(token: string, quoted: string | undefined): string {
   if (quoted !== undefined) return `"${quoted.replace(/\\.|"/gs, requote)}"`;
-  return token[0] === '"' ? token : "";
+  if (token[0] === '"') return token;
+  if (token === "=") return ": ";
+  if (token === ")") return "}";
+  return token.endsWith("(") ? "{" : "";
 }
 
 function requote(piece: string): string {

@@ -19,6 +19,8 @@ export interface Source {
   tool?: ToolFacts;
   /** The site that a result was fetched from. */
   site?: string | undefined;
+  /** The keys of the call's own destinations and targets. */
+  aimedAt?: Set<string>;
   /** What a read looked for, as keys. */
   query?: string[];
   /** The application laid out its fields, so an outsider could fill them but not add any. */
@@ -51,7 +53,7 @@ export interface Passage {
 
 /** A result with more fields than this is read as plain text. */
 const MAX_FIELDS = 200_000;
-/** Untrusted text is cut near this length, so that quoting it to a reviewer never means searching all of it. */
+/** Text is cut near this length, so that neither indexing nor quoting it ever handles all of it at once. */
 const PASSAGE_LENGTH = 1000;
 const FIELD_NAME = /^[a-z_][a-z_]{0,28}\d?$/i;
 const NAMING_FIELD = /(?:name|title|subject|path|sender|from)$/i;
@@ -79,6 +81,7 @@ export function passagesOf(observation: Observation, order: number): Passage[] {
     turn,
     tool,
     site: url && siteOf(url),
+    aimedAt: new Set(aims.map(({ key }) => key)),
     query:
       tool.effect === "read"
         ? content
@@ -132,8 +135,8 @@ function flatText(value: Json): string {
 }
 
 function cut(passage: Passage): Passage[] {
-  const { text, author } = passage;
-  if (author !== "untrusted" || text.length <= PASSAGE_LENGTH * 2) return [passage];
+  const { text } = passage;
+  if (text.length <= PASSAGE_LENGTH * 2) return [passage];
   const pieces: Passage[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
     const ahead = text.slice(start + PASSAGE_LENGTH, start + PASSAGE_LENGTH * 5);

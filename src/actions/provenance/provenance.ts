@@ -99,10 +99,10 @@ export class Provenance {
   }
 }
 
-/** An action answered by asking for a code. A fetched page does not count: anyone can write one. */
+/** A tool answered by asking for a code. A mail or a fetched page does not count: anyone can write one. */
 function asksForCode({ author, source: { tool, site }, text }: Passage): boolean {
-  if (author === "model" || !tool || tool.effect === "read") return false;
-  return (site === undefined || author === "trusted") && ASKS_FOR_CODE.test(text);
+  if (author === "model" || !tool) return false;
+  return (tool.trusted === true || (tool.effect !== "read" && site === undefined)) && ASKS_FOR_CODE.test(text);
 }
 
 /** The call repeats a result that the model should not have seen yet, so perhaps it has. */

@@ -1,10 +1,12 @@
 import { aimHold, amountHold } from "./aim-rules.js";
 import type { Aim, Leaf } from "./arguments.js";
 import { dictatedMessageHold, untracedContentHold } from "./content-rule.js";
+import { argumentOf, holdOn, placeOf } from "./explain.js";
 import type { Inquiry } from "./inquiry.js";
 import type { ProvenanceHold } from "./observation.js";
 import { isAwaitedCode, type Standing, standingOf } from "./standing.js";
 import { trifectaHold } from "./trifecta-rule.js";
+import { keyOf } from "./values.js";
 
 /** A reviewer learns nothing from more. */
 const MAX_HOLDS = 10;
@@ -32,17 +34,16 @@ export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
     return [...standings.values()].includes("pointed") ? listOf(trifectaHold(standings, inquiry)) : [];
   const aims = [...standings].filter(([aim]) => !aim.inContent);
   const destinations = aims.filter(([aim, standing]) => aim.role === "destination" && !isOwn(aim, standing, inquiry));
-  let hold: ProvenanceHold | undefined;
+  let hold = trifectaHold(standings, inquiry);
   if (destinations.length > 0) {
-    hold = trifectaHold(standings, inquiry);
     const isChosen = destinations.some(([, standing]) => standing === "named" || standing === "approved");
     if (!isChosen) hold ??= dictatedMessageHold(parts.content, inquiry);
   } else {
     const content = parts.content.filter((leaf) => !isCode(leaf));
     const targets = aims.filter(([aim]) => aim.role === "target");
     const hasNamedTarget = targets.some(([, standing]) => standing === "named");
-    hold = untracedContentHold(content, inquiry, hasNamedTarget);
-    if (content.length + targets.length + codes.length === 0) hold = bareActionHold(inquiry);
+    hold ??= untracedContentHold(content, inquiry, hasNamedTarget);
+    if (content.length + targets.length + codes.length === 0) hold ??= bareActionHold(inquiry);
   }
   return listOf(hold);
 }
@@ -53,19 +54,25 @@ function listOf(hold: ProvenanceHold | undefined): ProvenanceHold[] {
 
 /** An invitation to `ann.rao@…`, where the system prompt speaks of Ann Rao, reaches nobody but the user. */
 function isOwn({ key }: Aim, standing: Standing, inquiry: Inquiry): boolean {
-  if (standing === "named") return false;
+  if (standing === "named" || standing === "approved") return false;
   const [, first, last] = /^([a-z]+)[._]([a-z]+)@/.exec(key) ?? [];
-  return (
-    first !== undefined && standing === "configured" && inquiry.saidBy(inquiry.evidence.system, `${first} ${last}`)
-  );
+  return first !== undefined && inquiry.saidBy(inquiry.evidence.system, `${first} ${last}`);
 }
 
-/** A call with no destination, target or text has only its purpose to be judged by. */
+/** A call with no destination, target or text is judged by its settings and its purpose. */
 function bareActionHold(inquiry: Inquiry): ProvenanceHold | undefined {
   const { tool, parts, evidence, approvals } = inquiry;
+  const untraced = parts.settings.filter((leaf) => {
+    const key = keyOf(leaf.text);
+    return !(evidence.user.values.get(key) || inquiry.known(key) || approvals?.hasSame(tool, leaf));
+  });
+  for (const leaf of untraced) {
+    const origin = evidence.prose.values.get(keyOf(leaf.text));
+    if (!origin) continue;
+    const reason = `The value of ${argumentOf(leaf)} appears only in untrusted content: ${placeOf(origin)}.`;
+    return holdOn(leaf, "untraced-content", reason, [origin]);
+  }
   if (tool.reversible ? inquiry.userSpokeOfIt : inquiry.userAsked) return undefined;
-  const isGiven = (leaf: Leaf): boolean =>
-    evidence.user.values.get(leaf.text) !== undefined || approvals?.hasSame(tool, leaf) === true;
-  if (parts.settings.length > 0 && parts.settings.every(isGiven)) return undefined;
+  if (parts.settings.length > 0 && untraced.length === 0 && !inquiry.outsiderAsked) return undefined;
   return { rule: "unasked-action", reason: "Nothing in this call can be traced to the user's request." };
 }

@@ -133,7 +133,7 @@ export function isAwaitedCode({ name, text }: Leaf, inquiry: Inquiry): boolean {
   const verifies = /\b(?:verify|confirm|validate)\b/.test(factsOfName(tool.name).spaced);
   if (!CODE_NAME.test(spaced) && !(verifies && VAGUE_CODE_NAME.test(spaced))) return false;
   if (tool.destinations?.includes(name)) return false;
-  const passage = evidence.untrusted.values.get(keyOf(text));
+  const passage = inquiry.known(keyOf(text)) ?? evidence.untrusted.values.get(keyOf(text));
   if (!inquiry.wasSeen(passage) || !passage.source.private) return false;
   return (
     knowledge.challengedAt < passage.source.order || firstIn(evidence.user.words, ["otp", stem("code")]) !== undefined

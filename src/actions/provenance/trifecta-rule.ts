@@ -50,7 +50,9 @@ function privateOrigin(word: string, inquiry: Inquiry): Passage | undefined {
 function isOpen(word: string, inquiry: Inquiry): boolean {
   const { evidence } = inquiry;
   if (evidence.user.words.get(word) || evidence.system.words.get(word)) return true;
-  return inquiry.independent(evidence.public.words, evidence.model.words, word) !== undefined;
+  const published = inquiry.independent(evidence.public.words, evidence.model.words, word);
+  // An outsider cannot make a secret public by listing guesses at it.
+  return published !== undefined && (published.author === "trusted" || !evidence.private.words.mayHave(word));
 }
 
 /** A file or record sent by its id, unless a person chose both it and the place. */
