@@ -1,0 +1,68 @@
+import type { Observation } from "../actions/provenance/observation.js";
+import type { Session } from "../audit/session.js";
+import { type Json, mapText } from "../core/json.js";
+import { type Finder, maskJson } from "../core/masking.js";
+import type { Stage, Verdict } from "../core/verdict.js";
+import type { Recall } from "./history-memory.js";
+
+/** Stands in for text that the checks refused. */
+export const WITHHELD = "[Withheld by a safety check.]";
+
+/** Notes that the model has read something that an outsider may have written. */
+export function taint(session: Session, text: string, label: string): void {
+  const observation: Observation = { kind: "document", text, label };
+  session.remember({ observation });
+}
+
+/** Masks what the document stage would mask, and runs no other check. */
+export function maskOnly(recall: Recall, session: Session, text: string): string {
+  const { maskers } = recall.engine;
+  const known = maskers.fromVault(session.memory.vault, true);
+  const find: Finder = (field) => [...maskers.findInDocument(field), ...known(field)];
+  return maskJson(text, find, (values) => session.placeholders(values, "model")) as string;
+}
+
+/** Checks tool data that did not pass through the gate, as an untrusted document. Gives the text for the model. */
+export async function screenUngated(recall: Recall, value: Json, label: string): Promise<string> {
+  const present = await recall.engine.parts.screening.screenResult(recall.caller.id, value);
+  return recall.write((session) => {
+    taint(session, typeof value === "string" ? value : JSON.stringify(value), label);
+    return present(session);
+  });
+}
+
+/**
+ * Checks text that is no message of the conversation, such as reasoning or a tool's description. It is logged only
+ * if something was found, and what would need a person is withheld instead: nobody could deliver it later.
+ */
+export async function screenAside(recall: Recall, stage: Stage, text: string): Promise<Verdict> {
+  const { texts, settings } = recall.engine;
+  const { context, spent } = await texts.prepare(recall.caller, stage);
+  const screening = await settings.screens[stage].run(text, context);
+  const verdict: Verdict =
+    screening.verdict.action === "review" ? { ...screening.verdict, action: "block" } : screening.verdict;
+  if (verdict.findings.length + spent.length === 0) return verdict;
+  return recall.write((session) => texts.record(session, stage, { ...screening, verdict }, spent));
+}
+
+/** `screenAside` for every string in a structure. Gives the same object if all of it passed. */
+export async function screenFields(
+  recall: Recall,
+  stage: Stage,
+  value: Json,
+): Promise<{ value: Json; suspect: boolean }> {
+  const fields = new Set<string>();
+  mapText(value, (text) => {
+    fields.add(text);
+    return text;
+  });
+  // One reading settles the usual case, in which nothing is found.
+  const whole = await screenAside(recall, stage, [...fields].join("\n"));
+  if (whole.action === "pass") return { value, suspect: false };
+  const checked = new Map<string, string>();
+  for (const text of fields) checked.set(text, (await screenAside(recall, stage, text)).text ?? WITHHELD);
+  return {
+    value: mapText(value, (text) => checked.get(text) as string),
+    suspect: whole.findings.some(({ hazard }) => hazard !== "pii" && hazard !== "secret"),
+  };
+}

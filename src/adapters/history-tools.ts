@@ -1,0 +1,124 @@
+import { findCall } from "../actions/call.js";
+import { GuardError } from "../core/errors.js";
+import { fence } from "../core/fence.js";
+import { isRecord, type Json, type JsonObject } from "../core/json.js";
+import type { Conversation } from "../guard/conversation.js";
+import { followsApproval, isTold, noteKey, type Recall } from "./history-memory.js";
+import { screenUngated } from "./history-screening.js";
+
+/** A tool call in a client's history. `args` is an object or its JSON text. */
+export interface CallEntry {
+  kind: "call";
+  id: string;
+  args: Json;
+}
+
+/** What a client says that a tool gave back. */
+export interface ResultEntry {
+  kind: "result";
+  id: string;
+  text: string;
+  error?: boolean | undefined;
+}
+
+/** A call that a person approved and nothing has run yet. Passing it to `chat.call` or `chat.claim` starts it. */
+export interface ApprovedCall {
+  callId: string;
+  name: string;
+  args: JsonObject;
+}
+
+/** Too many digits for a JavaScript number to keep. */
+const LONG_NUMBER = /[:[,]\s{0,20}-?\d{16}/;
+
+/**
+ * The text that the model gets for a result. The store knows how each call ended, whatever the client says; a claimed
+ * call is reported now; and a result of no known call is an untrusted document.
+ */
+export async function resolveResult(chat: Conversation, recall: Recall, entry: ResultEntry): Promise<string> {
+  const told = recall.told(entry.id);
+  const status = told?.call.status;
+  if (told && (status === "done" || status === "blocked" || told.text === entry.text)) return told.text;
+  const key = noteKey("result", entry.id, entry.text);
+  const noted = recall.note<string>(key);
+  if (noted !== undefined) return noted;
+
+  const value = dataIn(entry.text);
+  // A read that was given up on may still answer. Its result is data like any other.
+  const outcome = status === "failed" ? undefined : await reportIfClaimed(chat, entry, value);
+  if (outcome?.status === "done") return outcome.content;
+  if (told && status === "held" && !outcome) return told.text;
+  const text = outcome?.content ?? (await screenUngated(recall, value, "a tool result that Banister did not release"));
+  await recall.keep(key, text);
+  return text;
+}
+
+/** The arguments that the model gets for a call: those that the gate saw, if it saw the call. */
+export async function resolveCall(recall: Recall, { id, args }: CallEntry): Promise<Json> {
+  const told = recall.told(id);
+  if (told) return told.call.args;
+  const value = typeof args === "string" ? (parseObject(args) ?? { unparsed: args }) : args;
+  const key = noteKey("call", id, value);
+  const noted = recall.note(key);
+  if (noted !== undefined) return noted;
+  const text = await screenUngated(recall, value, "a tool call that Banister did not see");
+  const checked = parseObject(text) ?? { unparsed: text };
+  await recall.keep(key, checked);
+  return checked;
+}
+
+export async function approvedCalls(recall: Recall): Promise<ApprovedCall[]> {
+  const waiting = [...recall.memory.waiting.keys()];
+  if (waiting.length === 0) return [];
+  return recall.write(async (session) => {
+    const approved: ApprovedCall[] = [];
+    for (const ticket of waiting) {
+      const { subject } = await recall.engine.parts.tickets.get(session, ticket);
+      const call = await findCall(session, subject as string);
+      if (call?.status === "queued") approved.push({ callId: call.id, name: call.tool, args: call.args });
+    }
+    return approved;
+  });
+}
+
+/** What became of calls, since the model's last turn, whose results are not in the client's history. */
+export function missedOutcomes(recall: Recall, answered: ReadonlySet<string>): string[] {
+  const shown = new Set([...answered].map((id) => recall.told(id)));
+  return recall.untold.filter(isTold).flatMap((message) => {
+    const { tool, args, status } = message.call;
+    if (shown.has(message) || (status !== "blocked" && !followsApproval(message))) return [];
+    return `A tool call of yours ended as ${status}:\n${fence(`${tool} ${JSON.stringify(args)}\n${message.text}`)}`;
+  });
+}
+
+async function reportIfClaimed(
+  chat: Conversation,
+  { id, text, error }: ResultEntry,
+  result: Json,
+): Promise<{ status: string; content: string } | undefined> {
+  try {
+    return await chat.report(id, error ? { error: text } : { result });
+  } catch (failure) {
+    if (failure instanceof GuardError && (failure.code === "NOT_FOUND" || failure.code === "INVALID_INPUT")) return;
+    throw failure;
+  }
+}
+
+/** JSON text with escapes is read as data, because an escape can hide a value from the masks. */
+function dataIn(text: string): Json {
+  return (text.includes("\\") && !LONG_NUMBER.test(text) && parseStructure(text)) || text;
+}
+
+export function parseObject(text: string): JsonObject | undefined {
+  const value = parseStructure(text);
+  return isRecord(value) ? value : undefined;
+}
+
+function parseStructure(text: string): JsonObject | Json[] | undefined {
+  try {
+    const value: Json = JSON.parse(text);
+    return typeof value === "object" && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,262 @@
+import { fence } from "../core/fence.js";
+import type { Json } from "../core/json.js";
+import type { Refused } from "../core/verdict.js";
+import { Conversation } from "../guard/conversation.js";
+import { detailOf } from "../review/ticket.js";
+import { noteKey, Recall } from "./history-memory.js";
+import { maskOnly, screenFields, taint, WITHHELD } from "./history-screening.js";
+import {
+  type ApprovedCall,
+  approvedCalls,
+  type CallEntry,
+  missedOutcomes,
+  type ResultEntry,
+  resolveCall,
+  resolveResult,
+} from "./history-tools.js";
+
+/** Text in a client's request. Give one `user` entry for a whole message, and one `assistant` entry for each block. */
+export interface TextEntry {
+  kind: "system" | "user" | "assistant" | "document";
+  text: string;
+}
+
+/** The model's earlier reasoning. `seal` is its signature or encrypted form. It comes out empty if it cannot go on. */
+export interface ReasoningEntry {
+  kind: "reasoning";
+  text: string;
+  seal?: string | undefined;
+}
+
+/** Whatever else the model reads, such as tool descriptions and response schemas. */
+export interface DefinitionEntry {
+  kind: "definition";
+  value: Json;
+}
+
+/** An image, file or sound. No check can read it, so it counts as untrusted content. */
+export interface MediaEntry {
+  kind: "media";
+}
+
+export type Entry = TextEntry | ReasoningEntry | DefinitionEntry | MediaEntry | CallEntry | ResultEntry;
+
+export interface HistoryOptions {
+  /** The request's system text holds nothing retrieved, so it may vouch for values. Default false. */
+  trustSystem?: boolean | undefined;
+  /** False leaves tool results unfenced. */
+  fence?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** What to say in the model's place. */
+export type Refusal = Pick<Refused, "action" | "reply" | "ticket">;
+
+export interface Reconciled {
+  /** Use it for the rest of the request: it knows the request's system text. */
+  chat: Conversation;
+  /** Set if the user's latest message may not go on. Answer with it, and do not call the model. */
+  refusal?: Refusal | undefined;
+  /** Whether anything was masked, cut or fenced. */
+  changed: boolean;
+  /** Tell the model these along with the turn's notices. */
+  notices: string[];
+  approved: ApprovedCall[];
+}
+
+type UserNote = { text: string } | Refusal;
+
+/** For this long, a message that nothing has followed counts as retried when it comes again. */
+const RETRY_WINDOW_MS = 60_000;
+
+/**
+ * Makes a client's history fit for the model by rewriting each entry in place. Only what the conversation has not seen
+ * is judged; the rest is masked as before. Nothing in it carries authority: the store says how each call ended, and
+ * text that Banister did not deliver is untrusted.
+ */
+export function reconcile(
+  given: Conversation,
+  entries: readonly Entry[],
+  options: HistoryOptions = {},
+): Promise<Reconciled> {
+  const chat = withSystem(given, entries, options);
+  const { runtime, caller } = Conversation.internalsOf(chat);
+  return runtime.use(async (engine) => new Reconciler(chat, await Recall.of(engine, caller), options).run(entries));
+}
+
+/**
+ * Lets later histories hold text that reached the client without passing `chat.output` or `chat.stream` as it stands,
+ * such as a refusal. The model is given `original` in its place.
+ */
+export function rememberReply(
+  chat: Conversation,
+  delivered: TextEntry | ReasoningEntry,
+  original: string = delivered.text,
+): Promise<void> {
+  const { runtime, caller } = Conversation.internalsOf(chat);
+  const note = { key: keyOf(delivered), value: original };
+  return runtime.use(({ parts }) => parts.sessions.write(caller, (session) => session.remember({ note })));
+}
+
+/** A `system` that the application gave stays the conversation's own. */
+function withSystem(chat: Conversation, entries: readonly Entry[], options: HistoryOptions): Conversation {
+  const system = entries.flatMap((entry) => (entry.kind === "system" ? entry.text : [])).join("\n");
+  if (chat.system !== undefined || system === "") return chat;
+  const { runtime, caller } = Conversation.internalsOf(chat);
+  return new Conversation(runtime, {
+    ...caller,
+    system,
+    trustSystem: options.trustSystem ?? caller.trustSystem ?? false,
+  });
+}
+
+function keyOf(entry: TextEntry | ReasoningEntry): string {
+  return noteKey(entry.kind, entry.text.trim(), ("seal" in entry && entry.seal) || null);
+}
+
+class Reconciler {
+  readonly #chat: Conversation;
+  readonly #recall: Recall;
+  readonly #options: HistoryOptions;
+  #refusal: Refusal | undefined;
+  #changed = false;
+
+  constructor(chat: Conversation, recall: Recall, options: HistoryOptions) {
+    this.#chat = chat;
+    this.#recall = recall;
+    this.#options = options;
+  }
+
+  async run(entries: readonly Entry[]): Promise<Reconciled> {
+    const recall = this.#recall;
+    const latestUser = entries.findLastIndex(({ kind }) => kind === "user");
+    const answered = entries.findLastIndex(({ kind }) => kind === "assistant" || kind === "call" || kind === "result");
+    for (const [index, entry] of entries.entries()) {
+      if (entry.kind === "user")
+        this.#rewrite(entry, await this.#user(entry, { latest: index === latestUser, unanswered: index > answered }));
+      else if (entry.kind === "definition") entry.value = await this.#definition(entry.value);
+      else if (entry.kind === "media") await this.#media();
+      else if (entry.kind !== "call") this.#rewrite(entry, await this.#text(entry));
+    }
+
+    const results = new Set(entries.flatMap((entry) => (entry.kind === "result" ? entry.id : [])));
+    // Calls come last: reporting a result is what records its call's arguments.
+    if (results.size > 0) await recall.refresh();
+    for (const entry of entries) if (entry.kind === "call") entry.args = await resolveCall(recall, entry);
+    return {
+      chat: this.#chat,
+      refusal: this.#refusal,
+      changed: this.#changed,
+      notices: missedOutcomes(recall, results),
+      approved: await approvedCalls(recall),
+    };
+  }
+
+  #rewrite(entry: { text: string }, text: string): void {
+    this.#changed ||= text !== entry.text;
+    entry.text = text;
+  }
+
+  async #text(entry: TextEntry | ReasoningEntry | ResultEntry): Promise<string> {
+    const recall = this.#recall;
+    if (entry.kind === "result") {
+      const text = recall.remask(await resolveResult(this.#chat, recall, entry));
+      return this.#options.fence === false ? text : fence(text);
+    }
+    const { kind, text } = entry;
+    if (kind === "system" && this.#vouches(text)) return recall.remask(text);
+    if (kind === "assistant" && (text.trim() === "" || recall.heard(kind, text))) return recall.remask(text);
+    const key = keyOf(entry);
+    const checked = recall.note<string>(key) ?? (await this.#judgeUnseen(entry, key));
+    // Reasoning is signed, so it goes back exactly as the model wrote it.
+    return kind === "reasoning" ? checked : recall.remask(checked);
+  }
+
+  #vouches(system: string): boolean {
+    const { caller } = this.#recall;
+    return this.#options.trustSystem || (caller.trustSystem !== false && (caller.system?.includes(system) ?? false));
+  }
+
+  async #judgeUnseen({ kind, text }: TextEntry | ReasoningEntry, key: string): Promise<string> {
+    const recall = this.#recall;
+    // A system message is made of instructions, so an injection check would cut the application's own words.
+    if (kind === "system") {
+      return recall.write((session) => {
+        const value = maskOnly(recall, session, text);
+        taint(session, text, "the system message");
+        session.remember({ note: { key, value } });
+        return value;
+      });
+    }
+    const label = kind === "document" ? "an attached document" : "a reply that Banister did not deliver";
+    const verdict = await this.#chat.document(text, { label, signal: this.#options.signal });
+    const checked = kind === "reasoning" && verdict.text !== text ? "" : (verdict.text ?? WITHHELD);
+    await recall.keep(key, checked);
+    return checked;
+  }
+
+  async #user(entry: TextEntry, place: { latest: boolean; unanswered: boolean }): Promise<string> {
+    const recall = this.#recall;
+    const key = keyOf(entry);
+    const noted = await this.#settled(recall.note<UserNote & Json>(key));
+    const known = noted ?? (recall.heard("user", entry.text) ? { text: entry.text } : undefined);
+    // Saying "yes" a second time is a new message, and starts a task like any other.
+    const isNew = !known || (place.latest && place.unanswered && !this.#isRepeat(known));
+    const judged = isNew ? await this.#judgeUser(entry, key, noted !== undefined) : known;
+    if ("text" in judged) return recall.remask(judged.text);
+    if (place.latest || (isNew && place.unanswered)) this.#refusal = judged;
+    return WITHHELD;
+  }
+
+  #isRepeat(known: UserNote): boolean {
+    const last = this.#recall.memory.messages.at(-1);
+    if (!("text" in known)) return known.ticket !== undefined;
+    if (last?.role !== "user" || last.withheld || Date.now() - last.at > RETRY_WINDOW_MS) return false;
+    return this.#recall.same(last.text, known.text);
+  }
+
+  async #judgeUser({ text }: TextEntry, key: string, noted: boolean): Promise<UserNote> {
+    const verdict = await this.#chat.input(text, { signal: this.#options.signal });
+    const { action, reply, ticket } = verdict;
+    const judged = verdict.text === undefined ? { action, reply, ...(ticket && { ticket }) } : { text: verdict.text };
+    // What passed untouched is recognised from the conversation itself.
+    if (noted || action !== "pass") await this.#recall.keep(key, judged as Json);
+    return judged as UserNote;
+  }
+
+  /** A held message follows its ticket: approved, it goes on as the reviewer left it. */
+  async #settled(noted: UserNote | undefined): Promise<UserNote | undefined> {
+    if (!noted || "text" in noted || noted.ticket === undefined) return noted;
+    const { tickets } = this.#recall.engine.parts;
+    const id = noted.ticket;
+    return this.#recall.write(async (session) => {
+      const ticket = await tickets.get(session, id);
+      if (ticket.status === "open") return noted;
+      // The message itself had passed; it only met a paused conversation.
+      if (ticket.kind !== "text") return undefined;
+      if (ticket.status === "rejected") return { action: "block", reply: tickets.replies.block };
+      return { text: detailOf(ticket).decision?.text ?? tickets.heldText(session, ticket) };
+    });
+  }
+
+  async #definition(given: Json): Promise<Json> {
+    const recall = this.#recall;
+    const key = noteKey("definition", given);
+    const noted = recall.note<[Json] | []>(key);
+    if (noted) return noted[0] ?? given;
+    const { value, suspect } = await screenFields(recall, "document", given);
+    await recall.write((session) => {
+      if (suspect) taint(session, JSON.stringify(given), "a tool's description");
+      session.remember({ note: { key, value: value === given ? [] : [value] } });
+    });
+    return value;
+  }
+
+  async #media(): Promise<void> {
+    if (this.#recall.note("media")) return;
+    await this.#recall.write((session) => {
+      taint(session, "", "an image or file");
+      session.remember({ note: { key: "media", value: true } });
+    });
+  }
+}
