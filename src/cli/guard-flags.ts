@@ -2,18 +2,26 @@ import { resolve } from "node:path";
 import { isRecord } from "../core/json.js";
 import type { Guard } from "../guard/guard.js";
 import type { GuardOptions } from "../guard/options.js";
+import type { Policy } from "../policy/policy.js";
 
 export interface GuardFlags {
   policy?: string;
   store?: string;
 }
 
-/** What `--policy` names: a policy file, a folder, or a module whose default export is the options. */
+export function isModule(path: string): boolean {
+  return /\.[cm]?[jt]s$/i.test(path);
+}
+
+/** What `--policy` names: a policy file, a NeMo folder, or a module whose default export is the options. */
+export async function policyFromFlag(path: string): Promise<Policy> {
+  if (isModule(path)) return { options: await optionsFromModule(path) };
+  const { readPolicy } = await import("../policy/load.js");
+  return readPolicy(path, { withoutCode: true });
+}
+
 export async function optionsFromPolicy(policy: string | undefined): Promise<GuardOptions> {
-  if (policy === undefined) return {};
-  if (/\.[cm]?[jt]s$/i.test(policy)) return optionsFromModule(policy);
-  const { loadPolicy } = await import("../policy/load.js");
-  return loadPolicy(policy, { withoutCode: true });
+  return policy === undefined ? {} : (await policyFromFlag(policy)).options;
 }
 
 async function optionsFromModule(file: string): Promise<GuardOptions> {

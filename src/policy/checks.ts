@@ -1,3 +1,4 @@
+import { classifier } from "../checks/classifier.js";
 import { injection } from "../checks/injection.js";
 import { judged } from "../checks/judged.js";
 import { constitution } from "../checks/judged-constitution.js";
@@ -7,7 +8,10 @@ import { moderation } from "../checks/moderation.js";
 import { names } from "../checks/names.js";
 import { pattern } from "../checks/pattern.js";
 import { pii } from "../checks/pii.js";
+import { scope } from "../checks/scope.js";
+import { semanticScope } from "../checks/semantic-scope.js";
 import { sqlInjection } from "../checks/sql-injection.js";
+import { topics } from "../checks/topics.js";
 import { allowList, blockList } from "../checks/word-lists.js";
 import type { Check } from "../core/check.js";
 
@@ -17,6 +21,7 @@ type Factory = (options: never) => Check;
 const FACTORIES: Record<string, Factory> = {
   allowList,
   blockList,
+  classifier,
   constitution,
   injection,
   judged,
@@ -26,7 +31,10 @@ const FACTORIES: Record<string, Factory> = {
   names,
   pattern,
   pii,
+  scope,
+  semanticScope,
   sqlInjection,
+  topics,
 };
 
 /** Every built-in check, under its export name and in kebab-case. */

@@ -3,6 +3,7 @@ import type { AnyTool, Rule, Tool } from "../actions/tool.js";
 import type { Check, CheckLike } from "../core/check.js";
 import { defineCheck, toChecks } from "../core/define-check.js";
 import { isRecord } from "../core/json.js";
+import type { ChatModel } from "../core/model.js";
 import { compileSchema } from "../core/schema.js";
 import { STAGES, type Stage } from "../core/verdict.js";
 import { defaultChecks } from "../guard/default-checks.js";
@@ -12,12 +13,13 @@ import { IN_MEMORY, resolveLocation } from "../store/location.js";
 import { compileCondition, compileLock } from "./cel.js";
 import { CHECKS } from "./checks.js";
 import { type Code, lookUp } from "./code.js";
+import type { Handler, Policy } from "./policy.js";
 import type { CheckData, PolicyData, RuleData, ToolData } from "./schema.js";
 import type { Path, YamlFile } from "./yaml-file.js";
 
 type Options = Record<string, unknown>;
 
-/** Turns one file's data into options for `createGuard`. */
+/** Turns one file's data into checks, tools and handlers. */
 export class PolicyCompiler {
   readonly #directory: string;
 
@@ -25,12 +27,24 @@ export class PolicyCompiler {
   constructor(
     private readonly source: YamlFile,
     private readonly code: Code | undefined,
+    private readonly model: ChatModel | undefined,
   ) {
     this.#directory = dirname(resolve(source.file));
   }
 
-  compile(data: Omit<PolicyData, "extends" | "code">): GuardOptions {
-    const { $schema, version, store, tools, input, document, output, ...plain } = data;
+  compile(data: PolicyData): Policy {
+    const { $schema, version, extends: bases, code, model, instructions, handlers, ...guard } = data;
+    return {
+      options: this.#options(guard),
+      ...(instructions && { instructions }),
+      ...(handlers && {
+        handlers: mapValues(handlers, (name, route) => this.#function<Handler>(name, ["handlers", route])),
+      }),
+    };
+  }
+
+  #options(data: Omit<PolicyData, "code" | "model">): GuardOptions {
+    const { store, tools, input, document, output, ...plain } = data;
     const options: GuardOptions = plain;
     if (store !== undefined) options.store = this.source.within(["store"], () => this.#store(store));
     for (const stage of STAGES) if (data[stage]) options[stage] = this.#checks(data[stage], [stage], stage);
@@ -57,17 +71,23 @@ export class PolicyCompiler {
 
   #check(name: string, given: unknown, path: Path): Check {
     const factory = CHECKS.get(name) as ((options: Options) => Check) | undefined;
-    if (factory) return factory(this.#checkOptions(given as Options));
+    if (factory)
+      return factory({
+        ...(name === "topics" && { model: this.model }),
+        ...this.#checkOptions(name, given as Options),
+      });
     const { run, ...options } = isRecord(given) ? given : { run: given };
     const found = this.#named(run as string, path) as CheckLike;
     const [check] = toChecks("`code`", [typeof found === "function" ? { name: run as string, run: found } : found]);
     return defineCheck(check as Check, options);
   }
 
-  #checkOptions(given: Options): Options {
+  #checkOptions(name: string, given: Options): Options {
     return mapValues(given, (value, key) => {
       if (key === "judge") return judgeFromConfig(value, this.#directory);
-      const isPath = key === "model" && typeof value === "string" && value.startsWith(".");
+      // In other checks `file` is a name inside a model's folder.
+      const isFile = key === "file" && name === "classifier";
+      const isPath = typeof value === "string" && (isFile || (key === "model" && value.startsWith(".")));
       return isPath ? resolve(this.#directory, value) : value;
     });
   }

@@ -1,16 +1,18 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
+import type { ChatModel } from "../core/model.js";
+import { assertKnownKeys } from "../core/options.js";
 import { type GuardOptions, resolveOptions } from "../guard/options.js";
+import { modelFromName } from "../providers/from-env.js";
 import { type Code, importCode } from "./code.js";
 import { PolicyCompiler } from "./compile.js";
-import { mergeOptions } from "./merge.js";
-import { PolicyError } from "./problems.js";
-import { type PolicyData, policySchema } from "./schema.js";
-import { validate } from "./validate.js";
-import { type Environment, YamlFile } from "./yaml-file.js";
+import { type FileLayer, readLayers } from "./layers.js";
+import { mergePolicies } from "./merge.js";
+import { modelOrNote } from "./models.js";
+import type { Policy } from "./policy.js";
+import type { Environment } from "./yaml-file.js";
 
 export interface LoadOptions {
-  /** Functions, checks and rules that the policy names. They take precedence over its own module. */
+  /** Functions, checks, rules and NeMo actions that the policy names. They take precedence over its own module. */
   code?: Code;
   /** Where `${NAME}` is looked up. Default `process.env`. */
   env?: Environment;
@@ -21,74 +23,63 @@ export interface LoadOptions {
   withoutCode?: boolean;
 }
 
-interface Layer {
-  source: YamlFile;
-  data: PolicyData;
-}
-
-export const POLICY_FILE_NAMES = ["banister.yaml", "banister.yml", "banister.json"];
-
 /**
- * Reads a policy file, or a folder that holds one, as options for `createGuard`.
+ * Reads a policy file, or a NeMo Guardrails folder, as options for `createGuard`.
  *
  * @example
  * const guard = createGuard(await loadPolicy("banister.yaml", { code: { findOrder, payRefund } }));
  */
 export async function loadPolicy(path: string, options: LoadOptions = {}): Promise<GuardOptions> {
-  const layers = await readLayers(policyFileAt(path), options.env ?? process.env, [], new Set());
-  const code = await gatherCode(layers, options);
-  const merged = layers
-    .map(({ source, data: { extends: _bases, code: _module, ...data } }) =>
-      new PolicyCompiler(source, code).compile(data),
-    )
-    .reduce(mergeOptions);
-  assertConsistent(merged, layers);
-  return merged;
+  return (await readPolicy(path, options)).options;
 }
 
-function policyFileAt(path: string): string {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-  const found = POLICY_FILE_NAMES.map((name) => join(path, name)).find((file) => existsSync(file));
-  if (found) return found;
-  throw new PolicyError({ file: path }, "This folder holds no banister.yaml.", "Name the policy file itself.");
-}
-
-/** The file and all that it extends, shared files first and each once. */
-async function readLayers(file: string, env: Environment, trail: string[], seen: Set<string>): Promise<Layer[]> {
-  const source = await YamlFile.read(file);
-  const contents = source.data(env);
-  if (contents === null) throw source.error([], "It is empty.", "Write `{}` for the defaults, or run `banister init`.");
-  const data = validate(source, policySchema, contents);
-  const ancestors = [...trail, existsSync(file) ? realpathSync(file) : file];
-  const layers: Layer[] = [];
-  for (const [index, name] of [data.extends ?? []].flat().entries()) {
-    const base = isAbsolute(name) ? name : join(dirname(file), name);
-    const refuse = (problem: string, nextStep: string): Error => source.error(["extends", index], problem, nextStep);
-    if (!statSync(base, { throwIfNoEntry: false })?.isFile())
-      throw refuse(`There is no file ${name}.`, "Give its path from this file's folder.");
-    const real = realpathSync(base);
-    if (ancestors.includes(real)) throw refuse(`Extending ${name} leads back to this file.`, "Break the cycle.");
-    if (seen.has(real)) continue;
-    seen.add(real);
-    layers.push(...(await readLayers(base, env, ancestors, seen)));
+export async function readPolicy(path: string, options: LoadOptions = {}): Promise<Policy> {
+  assertKnownKeys("`loadPolicy`", options, ["code", "env", "withoutCode"]);
+  const { env = process.env } = options;
+  const layers = await readLayers(path, env);
+  const files = layers.filter((layer) => typeof layer !== "string");
+  const code = await gatherCode(files, options);
+  const notes: string[] = [];
+  const named = modelOf(files, notes);
+  let policy: Policy = { options: {}, notes };
+  for (const layer of layers) {
+    const next =
+      typeof layer === "string"
+        ? await (await import("./nemo/compile.js")).compileNemo(layer, code ?? {}, env)
+        : new PolicyCompiler(layer.source, code, named ?? policy.model).compile(layer.data);
+    policy = mergePolicies(policy, next);
   }
-  return [...layers, { source, data }];
+  for (const [name, tool] of Object.entries(policy.options.tools ?? {})) {
+    if (policy.toolRules?.length) tool.rules = [...(tool.rules ?? []), ...policy.toolRules.map((rule) => rule(name))];
+  }
+  assertConsistent(policy.options, files);
+  return { ...policy, model: named ?? policy.model };
 }
 
-async function gatherCode(layers: Layer[], { code, withoutCode }: LoadOptions): Promise<Code | undefined> {
+async function gatherCode(files: FileLayer[], { code, withoutCode }: LoadOptions): Promise<Code | undefined> {
   const modules: Code[] = [];
-  for (const { source, data } of layers) {
+  for (const { source, data } of files) {
     if (data.code) modules.push(await importCode(resolve(dirname(source.file), data.code), source.placeOf(["code"])));
   }
   return withoutCode && !code && modules.length === 0 ? undefined : Object.assign({}, ...modules, code);
 }
 
+function modelOf(files: FileLayer[], notes: string[]): ChatModel | undefined {
+  const file = files.findLast(({ data }) => data.model);
+  const given = file?.data.model;
+  if (!file || !given) return undefined;
+  const { name, ...endpoint } = typeof given === "string" ? { name: given } : given;
+  const make = (): ChatModel => modelFromName(name, endpoint);
+  return file.source.within(["model"], () => modelOrNote(name.slice(name.indexOf(":") + 1), make, notes));
+}
+
 /** Some mistakes show only once the files are merged. Trying each tool alone finds the line. */
-function assertConsistent(options: GuardOptions, layers: Layer[]): void {
-  const top = layers.at(-1) as Layer;
+function assertConsistent(options: GuardOptions, files: FileLayer[]): void {
+  const top = files.at(-1);
+  if (!top) return;
   top.source.within([], () => resolveOptions({ ...options, tools: {} }), top.data);
   for (const [name, tool] of Object.entries(options.tools ?? {})) {
-    const { source, data } = layers.findLast((layer) => Object.hasOwn(layer.data.tools ?? {}, name)) ?? top;
+    const { source, data } = files.findLast((file) => Object.hasOwn(file.data.tools ?? {}, name)) ?? top;
     const alone = { input: [], document: [], output: [], budgets: options.budgets, tools: { [name]: tool } };
     source.within(["tools", name], () => resolveOptions(alone), data.tools?.[name]);
   }

@@ -1,14 +1,19 @@
 import { isRecord } from "../core/json.js";
-import type { GuardOptions } from "../guard/options.js";
+import type { Policy } from "./policy.js";
 
 /** Lists of checks and of rules. They add up, so that a file cannot drop what it extends by accident. */
-const ADDED = /^(input|document|output|tools\0[^\0]*\0(rules|screen\0[^\0]*))$/;
-/** Half of one schema and half of another would be neither. */
-const WHOLE = /^tools\0[^\0]*\0args$/;
+const ADDED = /^(options\0(input|document|output|tools\0[^\0]*\0(rules|screen\0[^\0]*))|toolRules|notes)$/;
+/** Half of one schema or model and half of another would be neither. */
+const WHOLE = /^(options\0tools\0[^\0]*\0args|model)$/;
 
 /** `later` over `earlier`: maps merge by key, checks and rules add up, and anything else is replaced. */
-export function mergeOptions(earlier: GuardOptions, later: GuardOptions): GuardOptions {
-  return merge(earlier, later, []) as GuardOptions;
+export function mergePolicies(earlier: Policy, later: Policy): Policy {
+  const merged = merge(earlier, later, []) as Policy;
+  if (merged.inputWithoutDialog)
+    merged.inputWithoutDialog = [earlier, later].flatMap(
+      (policy) => policy.inputWithoutDialog ?? policy.options.input ?? [],
+    );
+  return merged;
 }
 
 function merge(earlier: unknown, later: unknown, path: string[]): unknown {

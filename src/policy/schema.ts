@@ -67,6 +67,7 @@ const tool = z
     destinations: texts.describe("Arguments that say where something goes."),
     targets: texts.describe("Arguments that say what is acted on."),
     unmask: texts.describe("Arguments into which masked cards and secrets are restored."),
+    verbatim: texts.describe("Arguments that must be the user's own words, whole."),
     idempotent: z.boolean(),
     timeoutMs: positive,
     lock: expression,
@@ -76,12 +77,23 @@ const tool = z
   })
   .partial();
 
+const model = z.union([
+  text,
+  z.strictObject({
+    name: text,
+    baseURL: text.optional(),
+    apiKey: text.optional(),
+    retries: z.number().optional(),
+    timeoutMs: positive.optional(),
+  }),
+]);
+
 /** The shape of a policy file. */
 export const policySchema = z
   .strictObject({
     $schema: text,
     version: z.literal(1).describe("The version of this format."),
-    extends: z.union([text, texts]).describe("Policy files that this one adds to."),
+    extends: z.union([text, texts]).describe("Policy files or NeMo folders that this one adds to."),
     code: text.describe("A JavaScript module whose exports this file may name."),
     store: text.describe("A file path, a postgres:// URL, or :memory:."),
     key: text.describe("Encrypts masked values and signs the log. Take it from the environment."),
@@ -100,6 +112,9 @@ export const policySchema = z
     reviewTimeoutMs: positive,
     observe: z.boolean().describe("Text checks record their findings without acting."),
     worker: z.boolean(),
+    model: model.describe("The model that writes a bot's replies and picks topics, such as openai:gpt-5-mini."),
+    instructions: text.describe("A bot's system prompt."),
+    handlers: z.record(z.string(), text).describe("By route name, the function that answers for a bot."),
   })
   .partial()
   .meta({ title: "Banister policy" });

@@ -1,0 +1,35 @@
+import { basename, parse, resolve } from "node:path";
+import type { Hono } from "hono";
+import type { Guard } from "../guard/guard.js";
+import { Bot, loadBots } from "../policy/bot.js";
+import { readPolicy } from "../policy/load.js";
+import { nemoRoutes } from "../server/nemo.js";
+import { type GuardFlags, isModule } from "./guard-flags.js";
+
+export interface NemoFlags extends GuardFlags {
+  configs?: string;
+  upstream?: string;
+}
+
+/** NeMo's endpoints for `--configs`, and for a `--policy` that is a NeMo folder or names a model. */
+export async function nemoFromFlags(
+  guard: Guard,
+  { policy, configs, store, upstream }: NemoFlags,
+): Promise<{ door: Hono; close(): Promise<unknown> } | undefined> {
+  const several =
+    configs === undefined ? new Map<string, Bot>() : await loadBots(configs, { store, withoutCode: true });
+  const bots = new Map(several);
+  let defaultId: string | undefined;
+  if (policy !== undefined && !isModule(policy)) {
+    const read = await readPolicy(policy, { withoutCode: true });
+    if (read.model || read.inputWithoutDialog) {
+      defaultId = /\.(ya?ml|json)$/i.test(policy) ? parse(policy).name : basename(resolve(policy));
+      bots.set(defaultId, new Bot(guard, read));
+    }
+  }
+  if (bots.size === 0) return undefined;
+  return {
+    door: nemoRoutes({ bots, defaultId, passOn: upstream !== undefined }),
+    close: () => Promise.all(Array.from(several.values(), (bot) => bot.guard.close())),
+  };
+}
