@@ -1,0 +1,82 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Json } from "../../core/json.js";
+import { compileSchema, describeProblems } from "../../core/schema.js";
+import type { Identity, Permission, ServerEnv } from "../access/roles.js";
+import { Refusal } from "../refusal.js";
+
+interface Given<Params, Query, Body> {
+  params: Params;
+  query: Query;
+  body: Body;
+  identity: Identity;
+  c: Context<ServerEnv>;
+}
+
+interface Definition<Params, Query, Body, Reply> {
+  /** Names the method in generated clients. */
+  id: string;
+  method: "get" | "post" | "delete";
+  path: string;
+  needs: Permission;
+  summary: string;
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** The JSON that it gives, or the media types of anything else. */
+  reply: z.ZodType<Reply> | string[];
+  /** Statuses other than 200 that have the same body, and what each means. */
+  statuses?: Record<number, string>;
+  handle(given: Given<Params, Query, Body>): Promise<NoInfer<Reply> | Response>;
+}
+
+/** One operation of the API. Its schemas both validate requests and make the OpenAPI document. */
+export interface Endpoint extends Omit<Definition<unknown, unknown, unknown, unknown>, "handle"> {
+  serve(c: Context<ServerEnv>): Promise<Response>;
+}
+
+const MOST_PROBLEMS = 20;
+
+export function endpoint<Params, Query, Body, Reply = never>({
+  handle,
+  ...definition
+}: Definition<Params, Query, Body, Reply>): Endpoint {
+  const readParams = reader("path", definition.params);
+  // A misspelt filter must not quietly give everything.
+  const readQuery = reader("query", definition.query ?? (z.strictObject({}) as z.ZodType<Query>));
+  const readBody = reader("body", definition.body);
+  return {
+    ...definition,
+    async serve(c) {
+      const reply = await handle({
+        params: await readParams(c.req.param()),
+        query: await readQuery(c.req.query()),
+        body: await readBody(definition.body ? parseJson(await c.req.text()) : null),
+        identity: c.get("identity"),
+        c,
+      });
+      if (reply instanceof Response) return reply;
+      c.header("cache-control", "no-store");
+      return c.json(reply as object);
+    },
+  };
+}
+
+function reader<T>(part: string, schema: z.ZodType<T> | undefined): (value: Json) => Promise<T> {
+  const compiled = schema && compileSchema<T>(part, schema);
+  return async (given) => {
+    const parsed = await compiled?.parse(given);
+    if (!parsed?.problems) return parsed?.value as T;
+    const problems = parsed.problems.slice(0, MOST_PROBLEMS);
+    throw new Refusal("INVALID_INPUT", `The request's ${part} is not valid. ${describeProblems(problems)}`, problems);
+  };
+}
+
+function parseJson(text: string): Json {
+  try {
+    return text === "" ? {} : JSON.parse(text);
+  } catch {
+    // The parser's own message would quote the text, which may be private.
+    throw new Refusal("INVALID_INPUT", "The request's body is not JSON. Send one JSON object, in UTF-8.");
+  }
+}

@@ -1,0 +1,134 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Approval } from "../../actions/approvals.js";
+import type { Guard } from "../../guard/guard.js";
+import type { Figures } from "../figures/figures.js";
+import { noted } from "../tracing.js";
+import { type Endpoint, endpoint } from "./endpoint.js";
+import * as schemas from "./schemas.js";
+
+const decided = z.object({
+  status: z.enum([
+    "done",
+    "failed",
+    "unknown",
+    "held",
+    "blocked",
+    "queued",
+    "rejected",
+    "asked",
+    "refused",
+    "already-decided",
+  ]),
+  ticket: z.string().optional(),
+  reason: z.string().optional(),
+  problems: schemas.problems.optional(),
+});
+
+/** What became of a reviewer's request. */
+export type Decided = z.infer<typeof decided>;
+
+const waiting = z.object({ total: z.number(), overdue: z.number(), unknown: z.number() });
+const message = z.string().trim().max(10_000);
+
+/** The queue, and decisions on it. The reviewer is always the key's holder. */
+export function reviewEndpoints(guard: Guard, figures: Figures): Endpoint[] {
+  const params = z.object({ id: schemas.identifier });
+  const deciding = {
+    method: "post",
+    needs: "decide",
+    params,
+    reply: decided,
+    statuses: { 409: "Someone else decided it first." },
+  } as const;
+
+  /** It leaves out the tool's own `result`, which is not masked. */
+  const answer = (c: Context, given: Approval | Decided): Decided => {
+    figures.refresh();
+    const { status, ticket, reason, problems } = noted(given as Decided);
+    if (status === "already-decided") c.status(409);
+    if (status === "refused") c.status(422);
+    return { status, ticket, reason, problems };
+  };
+
+  return [
+    endpoint({
+      id: "listReviews",
+      method: "get",
+      path: "/v1/reviews",
+      needs: "read",
+      summary: "A page of tickets, oldest first.",
+      query: z.strictObject({
+        status: z.enum(["open", "approved", "rejected", "all"]).default("open"),
+        kind: schemas.ticketKind.optional(),
+        risk: schemas.risk.optional(),
+        conversation: schemas.identifier.optional(),
+        after: schemas.identifier.optional().describe("The `next` of the page before."),
+        newestFirst: schemas.flag.optional(),
+        limit: schemas.pageSize,
+      }),
+      reply: z.object({
+        tickets: z.array(schemas.ticketSummary),
+        next: z.string().optional(),
+        waiting: waiting.describe("All open tickets, as counted in the last few seconds."),
+      }),
+      async handle({ query }) {
+        const found = await guard.reviews.summaries({ ...query, limit: query.limit + 1 });
+        const tickets = found.slice(0, query.limit);
+        const next = found.length > query.limit ? tickets.at(-1)?.id : undefined;
+        return { tickets, next, waiting: await figures.waiting() };
+      },
+    }),
+    endpoint({
+      id: "getReview",
+      method: "get",
+      path: "/v1/reviews/:id",
+      needs: "read",
+      summary: "A ticket with its whole conversation, masked.",
+      params,
+      reply: schemas.ticket,
+      handle: ({ params }) => guard.reviews.get(params.id),
+    }),
+    endpoint({
+      ...deciding,
+      id: "approve",
+      path: "/v1/reviews/:id/approve",
+      summary: "Approve, with `args` or `text` to edit. On an `unknown` ticket it says that the action took effect.",
+      statuses: { ...deciding.statuses, 422: "The gate refused it, and the ticket still waits." },
+      body: z.strictObject({ args: z.unknown().optional(), text: z.string().optional() }),
+      handle: async ({ params, body, identity, c }) =>
+        answer(c, await guard.reviews.approve(params.id, { ...body, reviewer: identity.name })),
+    }),
+    endpoint({
+      ...deciding,
+      id: "reject",
+      path: "/v1/reviews/:id/reject",
+      summary: "Reject, with a `message` for the user. On an `unknown` ticket it says that the action had no effect.",
+      body: z.strictObject({ message: message.optional() }),
+      handle: async ({ params, body, identity, c }) =>
+        answer(c, await guard.reviews.reject(params.id, { ...body, reviewer: identity.name })),
+    }),
+    endpoint({
+      ...deciding,
+      id: "ask",
+      path: "/v1/reviews/:id/ask",
+      summary: "Write to the user. The ticket stays open.",
+      body: z.strictObject({ message: message.min(1) }),
+      handle: async ({ params, body, identity, c }) =>
+        answer(c, await guard.reviews.ask(params.id, { ...body, reviewer: identity.name })),
+    }),
+    endpoint({
+      id: "reveal",
+      method: "post",
+      path: "/v1/reviews/:id/reveal",
+      needs: "decide",
+      summary: "The real values behind placeholders. The log records who saw which.",
+      params,
+      body: z.strictObject({ placeholders: z.array(z.string().max(64)).min(1).max(100) }),
+      reply: z.object({ values: z.record(z.string(), z.string()) }),
+      handle: async ({ params, body, identity }) => ({
+        values: await guard.reviews.reveal(params.id, { ...body, reviewer: identity.name }),
+      }),
+    }),
+  ];
+}
