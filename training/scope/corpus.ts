@@ -2,7 +2,7 @@ import { sentenceSpans } from "../../src/core/sentences.js";
 import { seededRandom, shuffled } from "../../src/detect/classifier/random.js";
 import { type Row, readJsonLines, readSource, readWritten } from "../data.js";
 
-/** Sentences, by where they come from. No intent data is among them, so that all of it can measure the table. */
+/** Sentences, by where they come from. No English intent data is among them, so that all of it can measure the table. */
 export interface Corpus {
   english: string[][];
   /** Other languages, for telling what the table cannot read. */

@@ -23,8 +23,11 @@ export interface Clause extends Span {
 }
 
 const CACHE_BITS = 13;
-/** No one word settles the language of a clause. */
-const STRONGEST_ODDS = 3;
+/** No one word settles a clause's language. English counts for less, as other languages quote it so often. */
+const MOST_ENGLISH = 1.5;
+const LEAST_ENGLISH = -3;
+/** A doubtful clause counts as another language, and passes. */
+const ODDS_PER_ENGLISH_WORD = 0.2;
 
 function vocabulary(): Map<string, Pick<Word, "topical" | "opens">> {
   const listed = (words: string): string[] => words.trim().split(/\s+/);
@@ -40,7 +43,7 @@ function vocabulary(): Map<string, Pick<Word, "topical" | "opens">> {
 /** A word in another script gets a direction of its own, so that at least it matches itself. */
 function foreignWord(hash: number): Pick<Word, "vector" | "english"> {
   const random = seededRandom(hash);
-  return { vector: toUnit(new Float32Array(DIMENSIONS).map(() => random() - 0.5)), english: -STRONGEST_ODDS };
+  return { vector: toUnit(new Float32Array(DIMENSIONS).map(() => random() - 0.5)), english: LEAST_ENGLISH };
 }
 
 class ClauseReader extends WordReader {
@@ -79,7 +82,7 @@ class ClauseReader extends WordReader {
       return { text, vector: undefined, english: 0, topical: false, opens: undefined };
     const { vector, english } = this.#table.lookUp(text) ?? foreignWord(hash);
     const { topical = true, opens } = this.#roles.get(text) ?? {};
-    return { text, vector, english: Math.max(-STRONGEST_ODDS, Math.min(STRONGEST_ODDS, english)), topical, opens };
+    return { text, vector, english: Math.max(LEAST_ENGLISH, Math.min(MOST_ENGLISH, english)), topical, opens };
   }
 }
 
@@ -105,5 +108,5 @@ export function embed(text: string): Float32Array {
 }
 
 export function isEnglish(words: readonly Word[]): boolean {
-  return words.reduce((odds, { english }) => odds + english, 0) > 0;
+  return words.reduce((odds, { english }) => odds + english, 0) > ODDS_PER_ENGLISH_WORD * words.length;
 }

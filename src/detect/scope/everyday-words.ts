@@ -1,7 +1,7 @@
 /** Words that turn up whatever the subject: manners, grammar, times, amounts, and the parts of a name or an address. */
 export const EVERYDAY = `
 hi hii hello hey hiya dear greetings good morning afternoon evening night bye goodbye cheers regards welcome sir madam
-maam thanks thank thx ty appreciate appreciated please pls plz kindly sorry apologies pardon excuse bother
+maam thanks thank thankful grateful helping helped goodnight certainly absolutely definitely true false thats idk thx ty appreciate appreciated please pls plz kindly sorry apologies pardon excuse bother
 yes yeah yep yup no nope nah ok okay k sure fine alright right wrong correct exactly maybe perhaps great perfect nice
 lovely awesome wonderful cool excellent amazing brilliant helpful sounds works done oh ah hmm um oops wow lol haha
 never mind worries problem wait hold see later soon again go ahead doing going got understood understand mean meant
@@ -18,7 +18,7 @@ monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat
 january february march april june july august september october november december
 zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand half
 dozen couple kg kgs kilo kilos g gram grams lb lbs pound pounds litre litres ml rs rupees dollars euros
-small medium large big name number address phone email mr mrs ms dr flat floor road street lane nagar
+small medium large big name number address mr mrs ms dr flat floor road street lane nagar
 namaste namaskar dhanyavad dhanyawad dhanyavaad shukriya abhari aabhari ji haan han ha ho hoy nahi nahin nako theek
 thik hai aahe ahe accha acha achha bara barobar chalel chalega kal aaj udya parso bhai bhaiya dada tai bahut khup
 `;
@@ -30,11 +30,12 @@ tell write explain describe give show list translate solve summarise summarize c
 draft create recommend suggest teach define find search convert rewrite debug pretend
 `;
 
-/** Words that open one only at the start of a clause, or after "please". */
+/** Words that open one only at the start of a clause, after "please", or before "you" or "me". */
 export const LEADING_OPENERS = `
 can could would will should do does did is are was were have has am
 play set make put add remove turn switch change open start call send read check look get remind book buy order draw
+let help
 `;
 
-/** Words that open one after "I". */
-export const WISHES = "want need wanna wonder d";
+/** Words that open one after "I" or "would". */
+export const WISHES = "want need wanna wonder like";

@@ -1,28 +1,28 @@
 import { dot } from "./vectors.js";
 
-export const K = { each: 15, most: 3, q: 0.07, floor: 0.2, ceil: 0.42, strict: 0.6, short: 2, win: 2 };
 /** An example this like another says nothing new. */
 const SAME = 0.95;
+const MOST_NEIGHBOURS = 4;
+/** The share of in-scope messages that the threshold is aimed to flag. */
+const FALSE_ALARMS = 0.07;
+/** A quantile of few examples is noisy, so the threshold moves this far towards what is usual for their number. */
+const SHRINKAGE = 0.35;
+/** Unrelated texts come about this close by chance. */
+const LOWEST_THRESHOLD = 0.2;
+/** Examples that are much alike must not shut out new wordings. */
+const HIGHEST_THRESHOLD = 0.48;
 
-/** The meanings of the example messages, and how near to them an in-scope message can be expected to lie. */
+/** The meanings of the example messages, as unit vectors. */
 export class Neighbours {
-  /** Text with a lower `closeness` is off-topic. */
-  readonly threshold: number;
   readonly #examples: Float32Array[] = [];
   readonly #nearest: Float64Array;
 
-  /** Takes unit vectors. */
   constructor(examples: readonly Float32Array[]) {
     for (const example of examples) {
       if (this.#examples.every((other) => dot(example, other) < SAME)) this.#examples.push(example);
     }
-    this.#nearest = new Float64Array(Math.min(K.most, Math.ceil(this.#examples.length / K.each)));
-    // Each example stands in for a new message, measured against all the others.
-    const unseen = this.#examples.map((example) => this.closeness(example)).sort((a, b) => a - b);
-    const at = Math.max(0, K.q * (unseen.length + 1) - 1);
-    const low = unseen[Math.floor(at)] as number;
-    const quantile = low + (at % 1) * ((unseen[Math.ceil(at)] as number) - low);
-    this.threshold = Math.max(K.floor, Math.min(K.ceil, quantile));
+    const neighbours = Math.floor(Math.log2(this.#examples.length)) - 1;
+    this.#nearest = new Float64Array(Math.max(1, Math.min(MOST_NEIGHBOURS, neighbours)));
   }
 
   /** The mean cosine of the few nearest examples. The search stops once the answer is known to reach `enough`. */
@@ -38,5 +38,21 @@ export class Neighbours {
       nearest.sort();
     }
     return mean;
+  }
+
+  /**
+   * The closeness below which text is off-topic. Each example stands in for a new message, measured against the
+   * others. The `exempt` ones would pass in any case.
+   */
+  threshold(exempt: ReadonlySet<Float32Array>): number {
+    const { length } = this.#examples;
+    const unseen = this.#examples
+      .map((example) => (exempt.has(example) ? 1 : this.closeness(example)))
+      .sort((a, b) => a - b);
+    const rank = Math.max(0, FALSE_ALARMS * (length + 1) - 1);
+    const below = unseen[Math.floor(rank)] as number;
+    const quantile = below + (rank % 1) * ((unseen[Math.ceil(rank)] as number) - below);
+    const usual = 0.085 + 0.06 * Math.log(length);
+    return Math.max(LOWEST_THRESHOLD, Math.min(HIGHEST_THRESHOLD, quantile + SHRINKAGE * (usual - quantile)));
   }
 }

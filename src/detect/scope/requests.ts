@@ -11,19 +11,25 @@ export function countTopical(words: readonly Word[]): number {
 }
 
 function opensRequest(words: readonly Word[], index: number): boolean {
-  const opens = words[index]?.opens;
-  if (opens === undefined) return false;
   const before = words[index - 1]?.text;
-  if (opens === "wish") return before === "i";
-  if (opens === "leading") return before === undefined || JOINERS.has(before);
-  // "What about Baner?" only follows up on what was said.
-  return words[index + 1]?.text !== "about";
+  const after = words[index + 1]?.text;
+  switch (words[index]?.opens) {
+    case "anywhere":
+      // "What about Baner?" only follows up on what was said.
+      return after !== "about";
+    case "leading":
+      return before === undefined || JOINERS.has(before) || after === "you" || after === "me";
+    case "wish":
+      return before === "i" || before === "d" || before === "would";
+    default:
+      return false;
+  }
 }
 
 function withoutPadding(words: Word[]): Word[] {
   let run = 0;
   for (const [index, { topical, opens }] of words.entries()) {
-    run = topical && !opens ? run + 1 : 0;
+    run = topical && opens !== "anywhere" ? run + 1 : 0;
     if (run === PADDING_RUN) return words.slice(0, index + 1 - PADDING_RUN + KEPT_OF_RUN);
   }
   return words;
@@ -37,7 +43,7 @@ export function requestsIn(words: readonly Word[]): Word[][] {
     if (!opensRequest(words, index)) continue;
     requests.push(withoutPadding(words.slice(index, end)));
     // In "who won and when do you open", the first request stops where the second starts.
-    if (JOINERS.has(words[index - 1]?.text ?? "")) end = index - 1;
+    if (words[index]?.opens === "wish" || JOINERS.has(words[index - 1]?.text ?? "")) end = index - 1;
   }
   return requests;
 }

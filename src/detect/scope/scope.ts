@@ -3,7 +3,7 @@ import { invalidOption } from "../../core/errors.js";
 import { sigmoid } from "../classifier/windows.js";
 import { addWords, eachClause, isEnglish, type Word } from "./clauses.js";
 import { assertExamples } from "./examples.js";
-import { K, Neighbours } from "./neighbours.js";
+import { Neighbours } from "./neighbours.js";
 import { countTopical, requestsIn } from "./requests.js";
 import { DIMENSIONS } from "./table.js";
 import { toUnit } from "./vectors.js";
@@ -13,27 +13,33 @@ export interface Stray extends Span {
   score: number;
 }
 
-const FEWEST_EXAMPLES = 5;
-/** Closeness this far past the threshold moves the score from 0.5 to 0.73. */
-const SOFTNESS = 0.05;
-/** The most topical words in an answer to a question that was just asked. */
-const ANSWER_WORDS = 8;
-
 /** What the English, topical clauses of a text add up to. */
 interface Gist {
   meaning: Float32Array;
+  words: number;
   topical: number;
   asks: boolean;
 }
 
+const FEWEST_EXAMPLES = 5;
+/** Closeness this far below the threshold moves the score from 0.5 to 0.73. */
+const SOFTNESS = 0.05;
+/** The most words around two topical ones in a short answer, as in "My name is Priya Sharma". */
+const SHORT_ANSWER_WORDS = 5;
+/** The most topical words in an answer to a question that was just asked. */
+const PROMPTED_TOPICAL_WORDS = 8;
+/** The share of the threshold that a request must reach alone, by its topical words. The shorter, the less it tells. */
+const REQUEST_SHARES = [0, 0, 0.7, 0.9];
+
 function gistOf(text: string, onRequest?: (words: Word[], clause: Span) => void): Gist {
-  const gist = { meaning: new Float32Array(DIMENSIONS), topical: 0, asks: false };
+  const gist = { meaning: new Float32Array(DIMENSIONS), words: 0, topical: 0, asks: false };
   eachClause(text, (clause) => {
     const { words } = clause;
     const topical = countTopical(words);
     if (topical === 0 || !isEnglish(words)) return;
     const requests = requestsIn(words);
     addWords(gist.meaning, words);
+    gist.words += words.length;
     gist.topical += topical;
     gist.asks ||= requests.length > 0 || (topical > 1 && words.at(-1)?.text === "?");
     for (const request of requests) onRequest?.(request, clause);
@@ -42,44 +48,47 @@ function gistOf(text: string, onRequest?: (words: Word[], clause: Span) => void)
   return gist;
 }
 
+function isAnswer({ asks, topical, words }: Gist, prompted = false): boolean {
+  if (asks) return false;
+  return prompted ? topical <= PROMPTED_TOPICAL_WORDS : topical <= (words <= SHORT_ANSWER_WORDS ? 2 : 1);
+}
+
 /** What an assistant is for, learned from messages that it should answer. */
 export class Scope {
   readonly #neighbours: Neighbours;
+  readonly #threshold: number;
 
   constructor(examples: readonly string[]) {
     assertExamples("The `examples` of `scope`", examples);
     const gists = examples.map((example) => gistOf(example)).filter(({ topical }) => topical > 0);
-    if (gists.length < FEWEST_EXAMPLES) {
+    // One of five may well be a greeting, or look foreign.
+    if (examples.length < FEWEST_EXAMPLES || gists.length < Math.min(FEWEST_EXAMPLES, examples.length / 2)) {
       throw invalidOption(
-        `\`scope\` needs ${FEWEST_EXAMPLES} examples in English that name a subject, but has ${gists.length}.`,
-        "Add messages that the assistant should answer; 20 to 50 work well. Greetings need no examples.",
+        `\`scope\` has ${examples.length} examples, and ${gists.length} of them name a subject in English.`,
+        `Give at least ${FEWEST_EXAMPLES} that do; 20 to 50 work well. Greetings need no examples.`,
       );
     }
-    this.#neighbours = new Neighbours(gists.map(({ meaning }) => meaning));
+    const meanings = (some: Gist[]): Float32Array[] => some.map(({ meaning }) => meaning);
+    this.#neighbours = new Neighbours(meanings(gists));
+    this.#threshold = this.#neighbours.threshold(new Set(meanings(gists.filter((gist) => isAnswer(gist)))));
   }
 
   /**
    * Judges the text as a whole, and each request in it alone, so that on-topic words around one do not hide it.
-   * With `answering`, the user was just asked something, and a longer answer may name anything.
+   * With `prompted`, the user was just asked something, so a longer answer may name anything.
    */
-  judge(text: string, answering = false): Stray {
-    const { threshold } = this.#neighbours;
-    // A request cut from its context looks less familiar than it is.
-    const requestThreshold = threshold * K.strict;
+  judge(text: string, prompted = false): Stray {
     const scratch = new Float32Array(DIMENSIONS);
-    let lowest = Number.POSITIVE_INFINITY;
-    let span: Span = { start: 0, end: text.length };
-    const { meaning, topical, asks } = gistOf(text, (request, { start, end }) => {
-      if (countTopical(request) < K.win) return;
-      const closeness = this.#neighbours.closeness(toUnit(addWords(scratch.fill(0), request)), lowest);
-      if (closeness >= lowest) return;
-      lowest = closeness;
-      span = { start, end };
+    let worst = { start: 0, end: text.length, shortfall: Number.NEGATIVE_INFINITY };
+    const consider = (meaning: Float32Array, needed: number, { start, end }: Span): void => {
+      const shortfall = needed - this.#neighbours.closeness(meaning, needed - worst.shortfall);
+      if (shortfall > worst.shortfall) worst = { start, end, shortfall };
+    };
+    const gist = gistOf(text, (request, clause) => {
+      const share = REQUEST_SHARES[Math.min(countTopical(request), REQUEST_SHARES.length - 1)];
+      if (share) consider(toUnit(addWords(scratch.fill(0), request)), share * this.#threshold, clause);
     });
-    const whole = { start: 0, end: text.length };
-    if (!asks && topical <= (answering ? ANSWER_WORDS : K.short)) return { ...whole, score: 0 };
-    const shortfall = threshold - this.#neighbours.closeness(meaning);
-    const worst = Math.max(shortfall, requestThreshold - lowest);
-    return { ...(worst === shortfall ? whole : span), score: sigmoid(worst / SOFTNESS) };
+    if (!isAnswer(gist, prompted)) consider(gist.meaning, this.#threshold, { start: 0, end: text.length });
+    return { start: worst.start, end: worst.end, score: sigmoid(worst.shortfall / SOFTNESS) };
   }
 }

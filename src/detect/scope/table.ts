@@ -4,9 +4,16 @@ import { GuardError } from "../../core/errors.js";
 export const DIMENSIONS = 128;
 /** Marks a piece that continues a word. */
 export const CONTINUES = "##";
+/** A word with one of these endings is kept as its stem and the ending. */
+export const INFLECTION = /^(?:s|es|d|ed|ing|ly|ness)$/;
 
 const MAGIC = 0x31504353; // "SCP1"
 const PREAMBLE_BYTES = 12;
+const VECTOR_BYTES = DIMENSIONS / 2;
+/** Four bits stand for sixteen even steps on either side of this middle. */
+const MIDDLE = 7.5;
+/** The step that loses least of a normal distribution, in standard deviations. */
+const STEP = 0.335;
 const LONGEST_PIECE = 18;
 
 /** What the table knows of one word piece. */
@@ -32,63 +39,79 @@ export function splitWord(word: string, numbers: ReadonlyMap<string, number>): n
 }
 
 /**
- * A vector for each word piece. After a preamble of three little-endian integers, the file holds each piece's scale
- * and its odds of being English as floats, its vector as bytes, and last the pieces themselves.
+ * A vector for each word piece. After a preamble of three little-endian integers, the file holds each piece's step
+ * and its odds of being English as floats, its vector at four bits a value, and last the pieces themselves.
  */
 export class Table {
+  readonly #pieces: readonly string[];
   readonly #numbers = new Map<string, number>();
-  readonly #scales: Float32Array;
+  readonly #steps: Float32Array;
   readonly #english: Float32Array;
-  readonly #steps: Int8Array;
+  readonly #vectors: Uint8Array;
 
   constructor(given: Uint8Array) {
     const { buffer, byteOffset, length } = given.byteOffset % 4 === 0 ? given : new Uint8Array(given);
     const [magic, count = 0, size] = new Uint32Array(buffer, byteOffset, Math.min(3, length >>> 2));
-    if (magic !== MAGIC || size !== length) {
+    const piecesStart = PREAMBLE_BYTES + (8 + VECTOR_BYTES) * count;
+    if (magic !== MAGIC || size !== length || piecesStart > length) {
       throw new GuardError("INVALID_INPUT", {
         problem: "The word table for `scope` is damaged.",
         nextStep: "Install Banister again.",
       });
     }
-    this.#scales = new Float32Array(buffer, byteOffset + PREAMBLE_BYTES, count);
+    this.#steps = new Float32Array(buffer, byteOffset + PREAMBLE_BYTES, count);
     this.#english = new Float32Array(buffer, byteOffset + PREAMBLE_BYTES + 4 * count, count);
-    this.#steps = new Int8Array(buffer, byteOffset + PREAMBLE_BYTES + 8 * count, count * DIMENSIONS);
-    const names = Buffer.from(buffer, byteOffset, length).toString("latin1", PREAMBLE_BYTES + (8 + DIMENSIONS) * count);
-    for (const piece of names.split(" ")) this.#numbers.set(piece, this.#numbers.size);
+    this.#vectors = new Uint8Array(buffer, byteOffset + PREAMBLE_BYTES + 8 * count, count * VECTOR_BYTES);
+    this.#pieces = Buffer.from(buffer, byteOffset, length).toString("latin1", piecesStart).split(" ");
+    for (const piece of this.#pieces) this.#numbers.set(piece, this.#numbers.size);
   }
 
-  /** The sum of the word's pieces, and their mean odds of being English. Nothing for a word in another script. */
+  /** The sum of the word's pieces, and its odds of being English. Nothing for a word in another script. */
   lookUp(word: string): Omit<Entry, "piece"> | undefined {
     const pieces = splitWord(word, this.#numbers);
     if (pieces.length === 0) return undefined;
     const vector = new Float32Array(DIMENSIONS);
-    let english = 0;
     for (const piece of pieces) {
-      const scale = this.#scales[piece] as number;
+      const step = this.#steps[piece] as number;
       for (let index = 0; index < DIMENSIONS; index++) {
-        vector[index] = (vector[index] as number) + scale * (this.#steps[piece * DIMENSIONS + index] as number);
+        const pair = this.#vectors[piece * VECTOR_BYTES + (index >> 1)] as number;
+        vector[index] = (vector[index] as number) + step * ((index & 1 ? pair >> 4 : pair & 15) - MIDDLE);
       }
-      english += (this.#english[piece] as number) / pieces.length;
     }
-    return { vector, english };
+    return { vector, english: this.#oddsOfEnglish(pieces) };
   }
+
+  /** A word that has to be cut into pieces is a name or is foreign, and the more so with each cut. */
+  #oddsOfEnglish(pieces: readonly number[]): number {
+    const [first = 0, second = 0] = pieces;
+    const ending = this.#pieces[second]?.slice(CONTINUES.length) ?? "";
+    const isInflected = pieces.length === 2 && INFLECTION.test(ending) && (this.#pieces[first]?.length ?? 0) > 3;
+    if (pieces.length === 1 || isInflected) return this.#english[first] as number;
+    const mean = pieces.reduce((sum, piece) => sum + (this.#english[piece] as number), 0) / pieces.length;
+    return Math.min(0, mean) - (pieces.length - 1);
+  }
+}
+
+function stepOf(vector: Float32Array): number {
+  return (STEP * Math.hypot(...vector)) / Math.sqrt(DIMENSIONS);
+}
+
+function packed(vector: Float32Array): Uint8Array {
+  const step = stepOf(vector);
+  const level = (index: number): number => Math.max(0, Math.min(15, Math.round((vector[index] ?? 0) / step + MIDDLE)));
+  return Uint8Array.from({ length: VECTOR_BYTES }, (_, index) => level(2 * index) | (level(2 * index + 1) << 4));
 }
 
 /** Writes the file that `Table` reads. */
 export function encodeTable(entries: readonly Entry[]): Uint8Array {
-  const scales = Float32Array.from(entries, ({ vector }) => Math.max(...vector.map(Math.abs)) / 127);
-  const steps = entries.map(({ vector }, piece) =>
-    Int8Array.from(vector, (value) => Math.round(value / (scales[piece] as number))),
-  );
-  const numbers = [scales, Float32Array.from(entries, ({ english }) => english), ...steps];
   const body = Buffer.concat([
-    ...numbers.map(({ buffer }) => new Uint8Array(buffer)),
+    new Uint8Array(Float32Array.from(entries, ({ vector }) => stepOf(vector)).buffer),
+    new Uint8Array(Float32Array.from(entries, ({ english }) => english).buffer),
+    ...entries.map(({ vector }) => packed(vector)),
     Buffer.from(entries.map(({ piece }) => piece).join(" "), "latin1"),
   ]);
-  return Buffer.concat([
-    new Uint8Array(Uint32Array.of(MAGIC, entries.length, PREAMBLE_BYTES + body.length).buffer),
-    body,
-  ]);
+  const preamble = Uint32Array.of(MAGIC, entries.length, PREAMBLE_BYTES + body.length);
+  return Buffer.concat([new Uint8Array(preamble.buffer), body]);
 }
 
 let shipped: Table | undefined;
