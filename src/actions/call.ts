@@ -5,7 +5,8 @@ import type { Charge } from "../budgets/ledger.js";
 import type { JsonObject } from "../core/json.js";
 import type { ToolFacts } from "../core/tool-facts.js";
 import type { Keys } from "../store/keys.js";
-import type { CallRow, CallStatus, Tables } from "../store/tables.js";
+import { columns, prepared } from "../store/prepared.js";
+import type { CallRow, CallStatus, Db, Tables } from "../store/tables.js";
 import type { Outcome } from "./outcome.js";
 
 /** One proposed tool call and what became of it. */
@@ -42,51 +43,76 @@ export function fingerprintOf(keys: Keys, tool: string, args: JsonObject): strin
   return keys.sign("call", tool, stableStringify(args));
 }
 
+export function fingerprintToRun(keys: Keys, { tool, edited, fingerprint }: Call): string {
+  return edited ? fingerprintOf(keys, tool, edited) : fingerprint;
+}
+
 export function idempotencyKeyOf(keys: Keys, { conversation, id, fingerprint }: Call): string {
   return keys.sign("idempotency", conversation, id, fingerprint).slice(0, 32);
 }
 
-export async function findCall(session: Session, id: string): Promise<Call | undefined> {
-  const row = await callsOf(session).where("id", "=", id).executeTakeFirst();
-  return row && fromRow(session.keys, row);
-}
+const CHANGING = ["status", "ticket", "ran_fingerprint", "lock_key", "holder", "detail", "updated_at"] as const;
 
-/** The latest identical call of this conversation that a person is deciding, or has turned down. */
-export async function findReviewed(session: Session, { fingerprint }: Call): Promise<Call | undefined> {
-  const row = await callsOf(session)
+const selectById = prepared((db, { conversation, id }: Pick<Call, "conversation" | "id">) =>
+  callsOf(db, conversation).where("id", "=", id),
+);
+const selectLatestReviewed = prepared((db, { conversation, fingerprint }: Call) =>
+  callsOf(db, conversation)
     .where("fingerprint", "=", fingerprint)
     .where("ticket", "is not", null)
     .orderBy("updated_at", "desc")
-    .executeTakeFirst();
-  return row && ["held", "queued", "rejected"].includes(row.status) ? fromRow(session.keys, row) : undefined;
+    .limit(1),
+);
+const upsertCall = prepared((db, row: CallRow) =>
+  db
+    .insertInto("banister_calls")
+    .values(columns(row, ["conversation", "id", "tool", "fingerprint", ...CHANGING]))
+    .onConflict((conflict) =>
+      conflict
+        .columns(["conversation", "id"])
+        .doUpdateSet((eb) => Object.fromEntries(CHANGING.map((name) => [name, eb.ref(`excluded.${name}`)]))),
+    ),
+);
+
+export async function findCall(
+  { db, keys, row: { id: conversation } }: Session,
+  id: string,
+): Promise<Call | undefined> {
+  const [row] = await selectById(db, { conversation, id });
+  return row && fromRow(keys, row);
 }
 
-export async function findRunning(session: Session, tool: string): Promise<Call[]> {
-  const rows = await callsOf(session).where("status", "=", "running").where("tool", "=", tool).execute();
-  return rows.map((row) => fromRow(session.keys, row));
+/** The latest identical call of this conversation that a person is deciding, or has turned down. */
+export async function findReviewed({ db, keys }: Session, call: Call): Promise<Call | undefined> {
+  const [row] = await selectLatestReviewed(db, call);
+  return row && ["held", "queued", "rejected"].includes(row.status) ? fromRow(keys, row) : undefined;
+}
+
+export async function findRunning({ db, keys, row: { id } }: Session, tool: string): Promise<Call[]> {
+  const rows = await callsOf(db, id).where("status", "=", "running").where("tool", "=", tool).execute();
+  return rows.map((row) => fromRow(keys, row));
 }
 
 export async function saveCall({ db, keys }: Session, call: Call): Promise<void> {
   const { conversation, id, tool, fingerprint, status, ticket = null, updatedAt: _, ...detail } = call;
-  const changing = {
+  await upsertCall(db, {
+    conversation,
+    id,
+    // A model can send any name, and PostgreSQL refuses some characters.
+    tool: tool.replace(/\p{Cc}/gu, "?"),
+    fingerprint,
     status,
     ticket,
-    ran_fingerprint: call.run ? (call.edited ? fingerprintOf(keys, tool, call.edited) : fingerprint) : null,
+    ran_fingerprint: call.run ? fingerprintToRun(keys, call) : null,
     lock_key: call.run?.key ?? null,
     holder: call.run?.holder ?? null,
     detail: keys.seal(detail, placeOf(call)),
     updated_at: Date.now(),
-  };
-  await db
-    .insertInto("banister_calls")
-    // A model can send any name, and PostgreSQL refuses some characters.
-    .values({ conversation, id, tool: tool.replace(/\p{Cc}/gu, "?"), fingerprint, ...changing })
-    .onConflict((conflict) => conflict.columns(["conversation", "id"]).doUpdateSet(changing))
-    .execute();
+  });
 }
 
-function callsOf({ db, row }: Session): SelectQueryBuilder<Tables, "banister_calls", CallRow> {
-  return db.selectFrom("banister_calls").selectAll().where("conversation", "=", row.id);
+function callsOf(db: Db, conversation: string): SelectQueryBuilder<Tables, "banister_calls", CallRow> {
+  return db.selectFrom("banister_calls").selectAll().where("conversation", "=", conversation);
 }
 
 function fromRow(keys: Keys, row: Selectable<CallRow>): Call {
@@ -95,7 +121,7 @@ function fromRow(keys: Keys, row: Selectable<CallRow>): Call {
   return { ...detail, conversation, id, tool, fingerprint, status, ticket: ticket ?? undefined, updatedAt: updated_at };
 }
 
-/** The tool and status are part of the seal, so that editing a row cannot turn a held call into an approved one. */
+/** The status is part of the seal, so that editing a row cannot turn a held call into an approved one. */
 function placeOf({
   conversation,
   id,

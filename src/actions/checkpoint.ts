@@ -5,8 +5,9 @@ import { messageOf } from "../core/errors.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { confirm, type Lease, unlock } from "../store/locks.js";
+import { prepared } from "../store/prepared.js";
 import { offerForAdoption } from "./adoption.js";
-import { argumentsOf, type Call, fingerprintOf, idempotencyKeyOf, saveCall } from "./call.js";
+import { argumentsOf, type Call, fingerprintToRun, idempotencyKeyOf, saveCall } from "./call.js";
 import { type Judged, judge, lockNameOf, type Validated, validate } from "./examine.js";
 import type { Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
@@ -102,15 +103,18 @@ export async function checkpoint<T>(
   }
 }
 
-async function findDoubt({ db, keys }: Session, { tool, call }: Attempt, lease: Lease): Promise<string | undefined> {
-  if (!changesThings(tool.facts)) return undefined;
-  const fingerprint = call.edited ? fingerprintOf(keys, call.tool, call.edited) : call.fingerprint;
-  const doubtful = await db
+const selectDoubtful = prepared((db, { key, fingerprint }: { key: string; fingerprint: string }) =>
+  db
     .selectFrom("banister_calls")
     .select(["conversation", "id"])
     .where("status", "=", "unknown")
-    .where((eb) => eb.or([eb("lock_key", "=", lease.key), eb("ran_fingerprint", "=", fingerprint)]))
-    .executeTakeFirst();
+    .where((eb) => eb.or([eb("lock_key", "=", key), eb("ran_fingerprint", "=", fingerprint)]))
+    .limit(1),
+);
+
+async function findDoubt({ db, keys }: Session, { tool, call }: Attempt, { key }: Lease): Promise<string | undefined> {
+  if (!changesThings(tool.facts)) return undefined;
+  const [doubtful] = await selectDoubtful(db, { key, fingerprint: fingerprintToRun(keys, call) });
   return doubtful && unknownTicketId(keys, doubtful);
 }
 

@@ -3,6 +3,7 @@ import { fillReply } from "../core/replies.js";
 import { ticketId } from "../review/tickets.js";
 import type { Keys } from "../store/keys.js";
 import { isAlive, type Lease } from "../store/locks.js";
+import { prepared } from "../store/prepared.js";
 import { argumentsOf, type Call, findCall, idempotencyKeyOf } from "./call.js";
 import { conclude } from "./conclude.js";
 import { type Outcome, type Unknown, unknown } from "./outcome.js";
@@ -37,16 +38,17 @@ export async function concludeUnknown(parts: GateParts, session: Session, call: 
   return conclude(parts, session, call, outcome);
 }
 
+const selectRunningUnder = prepared((db, { key }: Lease) =>
+  db
+    .selectFrom("banister_calls")
+    .select(["conversation", "id"])
+    .where("status", "=", "running")
+    .where("lock_key", "=", key),
+);
+
 /** Whoever holds a lock knows that any call still running under it has lost its process. */
 export async function recoverUnder(parts: GateParts, lease: Lease): Promise<void> {
-  const orphans = await parts.sessions.store.run("read", (db) =>
-    db
-      .selectFrom("banister_calls")
-      .select(["conversation", "id"])
-      .where("status", "=", "running")
-      .where("lock_key", "=", lease.key)
-      .execute(),
-  );
+  const orphans = await parts.sessions.store.run("read", (db) => selectRunningUnder(db, lease));
   for (const orphan of orphans) await recover(parts, orphan);
 }
 

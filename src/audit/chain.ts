@@ -1,11 +1,33 @@
 import { GuardError } from "../core/errors.js";
 import { CHAIN_COUNT, type ChainHead, sealChain } from "../store/chains.js";
 import type { Keys } from "../store/keys.js";
+import { columns, prepared } from "../store/prepared.js";
 import type { ChainRow, Db, EventRow } from "../store/tables.js";
 import type { NewEvent } from "./event.js";
 
 type Content = Pick<EventRow, "conversation" | "user_id" | "action" | "body">;
 type Link = Pick<EventRow, "chain" | "seq" | "at" | "type" | "digest">;
+
+const touchChain = prepared((db, { id }: { id: number }) =>
+  db
+    .updateTable("banister_audit_chains")
+    .set((eb) => ({ seq: eb.ref("seq") }))
+    .where("id", "=", id)
+    .returningAll(),
+);
+const updateChain = prepared((db, head: ChainRow) =>
+  db
+    .updateTable("banister_audit_chains")
+    .set(columns(head, ["seq", "hash", "pruned_seq", "pruned_hash", "seal"]))
+    .where("id", "=", head.id),
+);
+const insertEvent = prepared((db, row: Content & Link & { hash: string }) =>
+  db
+    .insertInto("banister_audit_events")
+    .values(
+      columns(row, ["chain", "seq", "at", "type", "conversation", "user_id", "action", "body", "digest", "hash"]),
+    ),
+);
 
 /** The chain covers this digest, not the content, so that content can be erased while the chain still verifies. */
 export function digestOf(keys: Keys, { conversation, user_id, action, body }: Content): string {
@@ -22,12 +44,7 @@ export function erasureOf(keys: Keys, hash: string): string {
 
 /** Keeps other writers off a chain until the transaction ends. Take it after every other row lock. */
 export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRow> {
-  const head = await db
-    .updateTable("banister_audit_chains")
-    .set({ id })
-    .where("id", "=", id)
-    .returningAll()
-    .executeTakeFirst();
+  const [head] = await touchChain(db, { id });
   // Signing on top of a forged head would make the forgery verify.
   if (!head || sealChain(keys, head).seal !== head.seal) {
     throw new GuardError("STORE_UNAVAILABLE", {
@@ -39,8 +56,7 @@ export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRo
 }
 
 export async function saveChain(db: Db, keys: Keys, head: ChainHead): Promise<void> {
-  const { id, ...values } = sealChain(keys, head);
-  await db.updateTable("banister_audit_chains").set(values).where("id", "=", id).execute();
+  await updateChain(db, sealChain(keys, head));
 }
 
 /** Adds entries to the log as the last step of a transaction. */
@@ -52,13 +68,12 @@ export async function appendEvents(
 ): Promise<void> {
   const head = await lockChain(db, keys, chainOf(owner.conversation ?? ""));
   const at = Date.now();
-  const rows = events.map(({ type, action = null, data }) => {
+  for (const { type, action = null, data } of events) {
     const content = { ...owner, action, body: JSON.stringify(data) };
     const link = { chain: head.id, seq: ++head.seq, at, type, digest: digestOf(keys, content) };
     head.hash = hashOf(keys, head.hash, link);
-    return { ...content, ...link, hash: head.hash };
-  });
-  await db.insertInto("banister_audit_events").values(rows).execute();
+    await insertEvent(db, { ...content, ...link, hash: head.hash });
+  }
   await saveChain(db, keys, head);
 }
 

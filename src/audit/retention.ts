@@ -98,8 +98,6 @@ async function inBatches(store: Store, batch: (db: Db) => Promise<number>): Prom
     const count = await store.run("write", batch);
     total += count;
     if (count < BATCH) return total;
-    // SQLite answers without yielding, and other work must get its turn.
-    await new Promise(setImmediate);
   }
 }
 

@@ -63,7 +63,7 @@ export class Sessions {
     access: "write" | "durable" = "write",
   ): Promise<T> {
     const { session, result } = await this.#exclusive(party, access, async (db, id) => {
-      const stored = await this.#journal.lock(db, id);
+      const stored = await this.#journal.lock(db, id, typeof party === "string" ? null : (party.user ?? null));
       assertOwner(party, stored);
       const memory = await this.#journal.recall(db, stored);
       const session = new Session(db, this.store.keys, { ...stored }, memory, this.#settings.find);
@@ -104,14 +104,7 @@ export class Sessions {
 
   async #save({ db, keys, row, memory, entries, events }: Session, stored: ConversationRow): Promise<void> {
     if (entries.length > 0 || row.version === 0) await this.#journal.append(db, row, memory, entries);
-    const changes = Object.entries(row).filter(([column, value]) => stored[column as keyof ConversationRow] !== value);
-    if (changes.length > 0) {
-      await db
-        .updateTable("banister_conversations")
-        .set(Object.fromEntries(changes))
-        .where("id", "=", row.id)
-        .execute();
-    }
+    await this.#journal.save(db, row, stored);
     if (events.length === 0) return;
     if (this.#settings.observe) for (const event of events) event.data = { ...event.data, observeOnly: true };
     await appendEvents(db, keys, { conversation: row.id, user_id: row.user_id }, events);

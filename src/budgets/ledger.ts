@@ -1,4 +1,5 @@
 import Big from "big.js";
+import { columns, prepared } from "../store/prepared.js";
 import type { ConversationRow, CounterRow, Db } from "../store/tables.js";
 import type { Limit, Meter } from "./limits.js";
 
@@ -119,31 +120,29 @@ function counterOf(account: Account, limit: Limit, of: string | undefined): Coun
   return { id: JSON.stringify([scope, owner, period, meter]), scope, owner, period, meter };
 }
 
-/** In one fixed order, so that two transactions never wait for each other's counters. */
-function rowsOf(charges: readonly Charge[], used: (id: string) => string): CounterRow[] {
-  const counters = new Map(charges.map(({ counter }) => [counter.id, counter]));
-  const updated_at = Date.now();
-  return [...counters.keys()].sort().map((id) => ({ ...(counters.get(id) as Counter), used: used(id), updated_at }));
-}
+const touchCounter = prepared((db, row: Counter & { updated_at: number }) =>
+  db
+    .insertInto("banister_counters")
+    .values({ ...columns(row, ["id", "scope", "owner", "period", "meter", "updated_at"]), used: "0" })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: row.updated_at }))
+    .returning("used"),
+);
+const updateCounter = prepared((db, { id, used }: Pick<CounterRow, "id" | "used">) =>
+  db.updateTable("banister_counters").set({ used }).where("id", "=", id),
+);
 
 async function lockCounters(db: Db, charges: readonly Charge[]): Promise<Map<string, Big>> {
-  if (charges.length === 0) return new Map();
-  const rows = await db
-    .insertInto("banister_counters")
-    .values(rowsOf(charges, () => "0"))
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: Date.now() }))
-    .returning(["id", "used"])
-    .execute();
-  return new Map(rows.map(({ id, used }) => [id, new Big(used)]));
+  const used = new Map<string, Big>();
+  // In one fixed order, so that two transactions never wait for each other's counters.
+  for (const { counter } of charges.toSorted((a, b) => (a.counter.id < b.counter.id ? -1 : 1))) {
+    if (used.has(counter.id)) continue;
+    const [row] = await touchCounter(db, { ...counter, updated_at: Date.now() });
+    used.set(counter.id, new Big(row?.used as string));
+  }
+  return used;
 }
 
 async function addToCounters(db: Db, used: Map<string, Big>, charges: readonly Charge[]): Promise<void> {
-  if (charges.length === 0) return;
   for (const { counter, amount } of charges) used.set(counter.id, (used.get(counter.id) as Big).plus(amount));
-  const total = (id: string): string => (used.get(id)?.gt(0) ? (used.get(id) as Big).toFixed() : "0");
-  await db
-    .insertInto("banister_counters")
-    .values(rowsOf(charges, total))
-    .onConflict((conflict) => conflict.column("id").doUpdateSet((eb) => ({ used: eb.ref("excluded.used") })))
-    .execute();
+  for (const [id, total] of used) await updateCounter(db, { id, used: total.gt(0) ? total.toFixed() : "0" });
 }

@@ -2,10 +2,41 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Keys } from "./keys.js";
 import { type JournalEntry, Memory } from "./memory.js";
-import type { ConversationRow, Db } from "./tables.js";
+import { columns, prepared } from "./prepared.js";
+import type { ConversationRow, Db, JournalRow } from "./tables.js";
 
 const CACHED_CONVERSATIONS = 1000;
 const CACHED_BYTES = 32 * 2 ** 20;
+
+const STATE = [
+  "version",
+  "task",
+  "task_started_at",
+  "turn",
+  "in_turn",
+  "intake",
+  "paused_by",
+  "failed_task",
+  "messages_told",
+  "tools",
+] as const;
+
+const selectConversation = prepared((db, { id }: { id: string }) =>
+  db.selectFrom("banister_conversations").selectAll().where("id", "=", id),
+);
+const touchConversation = prepared((db, row: ConversationRow) =>
+  db
+    .insertInto("banister_conversations")
+    .values(columns(row, ["id", "user_id", "epoch", "updated_at", ...STATE]))
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: row.updated_at }))
+    .returningAll(),
+);
+const updateConversation = prepared((db, row: ConversationRow) =>
+  db.updateTable("banister_conversations").set(columns(row, STATE)).where("id", "=", row.id),
+);
+const insertEntries = prepared((db, row: JournalRow) =>
+  db.insertInto("banister_journal").values(columns(row, ["conversation", "seq", "entries"])),
+);
 
 /** Conversations' rows and encrypted journals, with the recently used ones kept folded in memory. */
 export class Journal {
@@ -16,19 +47,20 @@ export class Journal {
     this.#keys = keys;
   }
 
-  find(db: Db, id: string): Promise<ConversationRow | undefined> {
-    return db.selectFrom("banister_conversations").selectAll().where("id", "=", id).executeTakeFirst();
+  async find(db: Db, id: string): Promise<ConversationRow | undefined> {
+    return (await selectConversation(db, { id }))[0];
   }
 
   /** Creates the conversation if need be, and keeps other writers off it until the transaction ends. */
-  lock(db: Db, id: string): Promise<ConversationRow> {
-    const row = newConversation(id);
-    return db
-      .insertInto("banister_conversations")
-      .values(row)
-      .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: row.updated_at }))
-      .returningAll()
-      .executeTakeFirstOrThrow();
+  async lock(db: Db, id: string, user: string | null): Promise<ConversationRow> {
+    return (await touchConversation(db, newConversation(id, user)))[0] as ConversationRow;
+  }
+
+  /** Stores whatever differs between `row` and the row as it was locked. */
+  async save(db: Db, row: ConversationRow, locked: ConversationRow): Promise<void> {
+    if (STATE.some((column) => row[column] !== locked[column])) await updateConversation(db, row);
+    if (row.user_id === locked.user_id) return;
+    await db.updateTable("banister_conversations").set({ user_id: row.user_id }).where("id", "=", row.id).execute();
   }
 
   /** The memory as of `row`, reading only the journal rows that this process has not seen. */
@@ -58,10 +90,7 @@ export class Journal {
   async append(db: Db, row: ConversationRow, memory: Memory, entries: JournalEntry[]): Promise<void> {
     row.version += 1;
     const sealed = this.#keys.seal(entries, placeOf(row, row.version));
-    await db
-      .insertInto("banister_journal")
-      .values({ conversation: row.id, seq: row.version, entries: sealed })
-      .execute();
+    await insertEntries(db, { conversation: row.id, seq: row.version, entries: sealed });
     this.#advance(row.id, memory, sealed.length);
   }
 
@@ -79,11 +108,11 @@ export class Journal {
   }
 }
 
-export function newConversation(id: string): ConversationRow {
+function newConversation(id: string, user: string | null): ConversationRow {
   const now = Date.now();
   return {
     id,
-    user_id: null,
+    user_id: user,
     epoch: randomUUID(),
     version: 0,
     task: 0,

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyedQueue } from "../core/keyed-queue.js";
+import { columns, prepared } from "./prepared.js";
 import type { Store } from "./store.js";
 import type { Db, LockRow } from "./tables.js";
 
@@ -60,14 +61,30 @@ export class Locks {
 
 type Held = Pick<LockRow, "key" | "holder">;
 
+const LOCK_COLUMNS = ["key", "holder", "host", "pid", "expires_at"] as const;
+const touchLock = prepared((db, row: LockRow) =>
+  db
+    .insertInto("banister_locks")
+    .values(columns(row, LOCK_COLUMNS))
+    .onConflict((conflict) => conflict.column("key").doUpdateSet((eb) => ({ pid: eb.ref("banister_locks.pid") })))
+    .returningAll(),
+);
+const renewLock = prepared((db, row: Omit<LockRow, "host">) =>
+  db
+    .updateTable("banister_locks")
+    .set(columns(row, ["pid", "expires_at"]))
+    .where("key", "=", row.key)
+    .where("holder", "=", row.holder)
+    .where("pid", "is not", null)
+    .returning("key"),
+);
+const deleteLock = prepared((db, { key, holder }: Held) =>
+  db.deleteFrom("banister_locks").where("key", "=", key).where("holder", "=", holder),
+);
+
 async function take(db: Db, key: string, holder: string): Promise<boolean> {
   const mine: LockRow = { key, holder, host: HOST, pid: process.pid, expires_at: Date.now() + LEASE_MS };
-  const current = await db
-    .insertInto("banister_locks")
-    .values(mine)
-    .onConflict((conflict) => conflict.column("key").doUpdateSet({ key }))
-    .returningAll()
-    .executeTakeFirstOrThrow();
+  const current = (await touchLock(db, mine))[0] as LockRow;
   if (current.holder === holder) return true;
   if (isAlive(current)) return false;
   await db.updateTable("banister_locks").set(mine).where("key", "=", key).execute();
@@ -76,21 +93,14 @@ async function take(db: Db, key: string, holder: string): Promise<boolean> {
 
 /** Renews the lease, and says whether it is still held. With `outsideMs`, hands it to a caller outside Banister. */
 export async function confirm(db: Db, { key, holder }: Held, outsideMs?: number): Promise<boolean> {
-  const { numUpdatedRows } = await db
-    .updateTable("banister_locks")
-    .set({
-      expires_at: Math.ceil(Date.now() + (outsideMs ?? LEASE_MS)),
-      pid: outsideMs === undefined ? process.pid : null,
-    })
-    .where("key", "=", key)
-    .where("holder", "=", holder)
-    .where("pid", "is not", null)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0;
+  const expires_at = Math.ceil(Date.now() + (outsideMs ?? LEASE_MS));
+  return (
+    (await renewLock(db, { key, holder, expires_at, pid: outsideMs === undefined ? process.pid : null })).length > 0
+  );
 }
 
-export async function unlock(db: Db, { key, holder }: Held): Promise<void> {
-  await db.deleteFrom("banister_locks").where("key", "=", key).where("holder", "=", holder).execute();
+export async function unlock(db: Db, held: Held): Promise<void> {
+  await deleteLock(db, held);
 }
 
 /** A holder on this machine is known to be dead at once; any other only when its lease runs out. */

@@ -10,6 +10,16 @@ import { IN_MEMORY } from "./location.js";
 import type { Db, Tables } from "./tables.js";
 
 const LONGEST_WAIT_MS = 10_000;
+// Taken now, so that an application's tests with fake timers do not stall the store.
+const nextTurn = setImmediate;
+
+interface Write {
+  access: Access;
+  work(db: Db): Promise<unknown>;
+  askedAt: number;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
 
 export async function openSqlite(path: string): Promise<Backend> {
   if (path !== IN_MEMORY) createPrivateFile(path);
@@ -22,7 +32,9 @@ export async function openSqlite(path: string): Promise<Backend> {
   const execute = (text: string): unknown => statements.memo(text).run();
   try {
     await whenNotBusy(Date.now(), () => database.pragma("journal_mode = wal"));
-    database.exec("pragma synchronous = normal; pragma secure_delete = on; pragma cache_size = -4000");
+    database.exec(
+      "pragma synchronous = normal; pragma secure_delete = on; pragma temp_store = memory; pragma cache_size = -4000",
+    );
   } catch (error) {
     database.close();
     throw error;
@@ -30,30 +42,57 @@ export async function openSqlite(path: string): Promise<Backend> {
   const dialect = new SqliteDialect({ database: { prepare: (text) => statements.memo(text), close: () => {} } });
   const db = new Kysely<Tables>({ dialect });
   const oneAtATime = pLimit(1);
+  let gathering: Write[] = [];
 
-  async function transact<T>(access: Access, work: (db: Db) => Promise<T>, askedAt: number): Promise<T> {
-    // This pragma acts when it is compiled, so it cannot be a cached statement.
-    if (access === "durable") database.exec("pragma synchronous = full");
+  /** Writes that arrive in one turn of the event loop share a commit, which costs more than all their queries. */
+  async function commitTogether(writes: Write[]): Promise<void> {
+    const durable = writes.some(({ access }) => access === "durable");
     try {
-      await whenNotBusy(askedAt, () => execute("begin immediate"));
-      const result = await work(db);
+      // This pragma acts when it is compiled, so it cannot be a cached statement.
+      if (durable) database.exec("pragma synchronous = full");
+      await whenNotBusy(writes[0]?.askedAt ?? 0, () => execute("begin immediate"));
+      const answers: (() => void)[] = [];
+      for (const write of writes) answers.push(await attempt(write));
       execute("commit");
-      return result;
-    } finally {
-      if (database.inTransaction) execute("rollback");
-      if (access === "durable") database.exec("pragma synchronous = normal");
+      for (const answer of answers) answer();
+    } catch (error) {
+      for (const { reject } of writes) reject(error);
     }
+    if (database.inTransaction) execute("rollback");
+    if (durable && database.open) database.exec("pragma synchronous = normal");
+  }
+
+  /** One write fails alone, unless its failure ended the whole transaction, as a full disk can. */
+  async function attempt({ work, resolve, reject }: Write): Promise<() => void> {
+    execute("savepoint one");
+    try {
+      const result = await work(db);
+      execute("release one");
+      return () => resolve(result);
+    } catch (error) {
+      if (!database.inTransaction) throw error;
+      database.exec("rollback to one; release one");
+      return () => reject(error);
+    }
+  }
+
+  function commitGathered(): Promise<void> {
+    const writes = gathering;
+    gathering = [];
+    return writes.length === 0 ? Promise.resolve() : commitTogether(writes);
   }
 
   return {
     dialect: "sqlite",
-    run(access, work) {
+    run<T>(access: Access, work: (db: Db) => Promise<T>): Promise<T> {
       const askedAt = Date.now();
-      return oneAtATime(() =>
-        access === "read" ? whenNotBusy(askedAt, () => work(db)) : transact(access, work, askedAt),
-      );
+      if (access === "read") return oneAtATime(() => whenNotBusy(askedAt, () => work(db)));
+      return new Promise<T>((resolve, reject) => {
+        const write = { access, work, askedAt, resolve: resolve as Write["resolve"], reject };
+        if (gathering.push(write) === 1) nextTurn(() => oneAtATime(commitGathered).catch(reject));
+      });
     },
-    close: () => oneAtATime(() => void database.close()),
+    close: () => oneAtATime(() => commitGathered().finally(() => database.close())),
   };
 }
 
