@@ -12,6 +12,7 @@ export { length } from "./checks/length.js";
 export { moderation } from "./checks/moderation.js";
 export { pattern } from "./checks/pattern.js";
 export { pii } from "./checks/pii.js";
+export { promptLeak } from "./checks/prompt-leak.js";
 export { sqlInjection } from "./checks/sql-injection.js";
 export { allowList, blockList } from "./checks/word-lists.js";
 export type { Check, CheckFunction, CheckOptions, CheckResult, Flag, Source, Subject } from "./core/check.js";

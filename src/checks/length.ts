@@ -21,16 +21,17 @@ export function length(options: LengthOptions = {}): Check {
   const outside = (limit: string, count: number): Flag[] => [
     { hazard: "length", action: "block", reason: `The text has ${count} characters; ${limit}.` },
   ];
+  const blocks = (options.action ?? "block") === "block";
   const check: Check = {
     name: "length",
-    // One sentence may be short when the whole reply is not.
-    local: !min,
+    // One sentence may be short when the whole reply is not, and a stream counts its length only to block it.
+    local: !min && blocks,
     run({ text }) {
       if (text.length > max) return outside(`the limit is ${max}`, text.length);
       return min && text.trim().length < min ? outside(`the least allowed is ${min}`, text.trim().length) : [];
     },
   };
   // Any other action needs the text to be read and masked.
-  if ((options.action ?? "block") === "block") check.maxLength = max;
+  if (blocks) check.maxLength = max;
   return defineCheck(check, options, ["max", "min"]);
 }

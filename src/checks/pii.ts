@@ -6,6 +6,7 @@ import { assertKnownKeys, assertOneOf } from "../core/options.js";
 import { PLACEHOLDER } from "../core/placeholders.js";
 import { allowedValues } from "../detect/pii/allowed.js";
 import { PERSONAL_KINDS, type PiiKind, type PiiMatch, SECRET_KINDS } from "../detect/pii/match.js";
+import { endsOpen } from "../detect/pii/open.js";
 import { findPii } from "../detect/pii/scan.js";
 import { compilePattern, type UserPattern } from "../detect/user-pattern.js";
 
@@ -78,5 +79,6 @@ export function pii(options: PiiOptions = {}): Check {
     // The user's own kinds come first, so that they name a value that both find.
     return finders.length === 0 ? flags : finders.flatMap((find) => find(text).filter(shouldMask)).concat(flags);
   }
-  return defineCheck({ name: "pii", masks: true, local: true, run }, options, ["kinds", "allow", "custom"]);
+  const waits = ({ text }: Pick<Subject, "text">): boolean => endsOpen(text);
+  return defineCheck({ name: "pii", masks: true, local: true, run, waits }, options, ["kinds", "allow", "custom"]);
 }

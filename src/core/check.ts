@@ -84,6 +84,11 @@ export interface Check extends CheckOptions {
   masks?: boolean;
   /** Its findings in one sentence do not depend on later ones, so a stream need not wait for the whole reply. */
   local?: boolean;
+  /**
+   * For a `local` check whose findings can cross a sentence end. It is shown the whole sentences that a stream has not
+   * sent yet, and gives true if later text could change what it finds in them. The stream then holds them back.
+   */
+  waits?(subject: Pick<Subject, "text" | "system">): boolean;
   /** Longer text is blocked at once, before anything reads it. */
   maxLength?: number;
 }

@@ -62,6 +62,10 @@ export class Vault {
     });
   }
 
+  entries(): VaultEntry[] {
+    return [...this.#byValue.values()];
+  }
+
   /** The entries whose placeholders stand in `text`. */
   entriesIn(text: string): VaultEntry[] {
     return [...new Set(text.match(PLACEHOLDER))].flatMap((placeholder) => this.#byPlaceholder.get(placeholder) ?? []);

@@ -3,6 +3,7 @@ import { leakingLinks } from "../checks/leaking-links.js";
 import { length } from "../checks/length.js";
 import { moderation } from "../checks/moderation.js";
 import { pii } from "../checks/pii.js";
+import { promptLeak } from "../checks/prompt-leak.js";
 import type { Check } from "../core/check.js";
 import { assertOneOf } from "../core/options.js";
 import { STAGES, type Stage } from "../core/verdict.js";
@@ -13,7 +14,7 @@ const personalData = pii();
 const DEFAULTS: Record<Stage, () => Check[]> = {
   input: () => [length({ max: 1_000_000 }), personalData, injection(), moderation()],
   document: () => [length({ max: 10_000_000 }), personalData, injection()],
-  output: () => [personalData, moderation(), leakingLinks()],
+  output: () => [personalData, moderation(), promptLeak(), leakingLinks()],
 };
 
 /**

@@ -180,7 +180,7 @@ function markChecking(session: Session): void {
   session.row.intake = "checking";
 }
 
-function withoutSpan({ start: _start, end: _end, ...finding }: Finding): Finding {
+export function withoutSpan({ start: _start, end: _end, ...finding }: Finding): Finding {
   return finding;
 }
 

@@ -19,7 +19,7 @@ const VALUE =
 const ELEMENT = />([^<\n]{1,4096})<\//y;
 const CLAUSE_END = /[ \t]{0,8}(?:[\r\n,;&]|\.(?!\S)|$)/y;
 const PASSPHRASE_FIELD =
-  /(?<=(?:^|[.!?] )[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w#-&*+@-]{1,40}){1,7}!?)$/my;
+  /(?<=(?:^|[。！？]|[.!?…।॥؟۔]["'”’)\]*_]{0,3}[ \t])[ -]{0,40}\w{0,40})(?:pass|(?<=[a-z])Pass)(?:word|phrase): (\w{1,40}(?: [\w#-&*+@-]{1,40}){1,7}!?)$/my;
 const WORD = /^[A-Za-zÀ-ɏ][a-zà-ɏ]*(?:[/'-][a-z]+)*$|^[A-Z]+$/;
 // Such as "(optional)", "wrong!" and "8-digit".
 const PROSE = /^(?:https?:|\(?[a-z]+(?:[/'-][a-z]+)*\)$|(?:wrong|incorrect|invalid|expired)!|\d+-[a-z]+$|\([a-z]+$)/i;

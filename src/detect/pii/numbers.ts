@@ -13,7 +13,7 @@ const EXTENSION = / ?(?:x|ext\.? ?)\d{1,6}(?!\w)/iy;
 const OPENING = /(?:\(\+|(?<![\w+])\+ ?\(?|\()$/;
 const JOINED_AFTER = /_?[a-z]|_\d|(?<!\d{3}):\d|-[a-z\d]{0,40}\d/iy;
 // What stands before a version in a browser's user agent, as in "Chrome/125.0.6.7".
-const PRODUCT = /(?:^| )[A-Z][a-z]\w*\/$/;
+const PRODUCT = /(?:^|[\s。！？])[A-Z][a-z]\w*\/$/;
 const DATE_OR_TIME = new RegExp(
   `^(?:${[
     "(?:19|20)\\d\\d([ ./-])[01]?\\d\\1[0-3]?\\d",

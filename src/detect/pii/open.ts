@@ -1,0 +1,22 @@
+import { ABBREVIATION } from "./context.js";
+import { findPii } from "./scan.js";
+
+const CURRENCY = /\b(?:rs|inr|usd|eur|gbp)\. $/i;
+const CAN_ENCLOSE = /["'`“‘>]|:\/\/|-/;
+const HARD_STOP = /[.!?\n]/;
+/** Ends a password in a URL, in any kind of quotes, or in an element. */
+const CLOSERS = 'x@h\\""\'`</';
+const STATEMENT = " is Zq7kd91Xw2pL";
+
+/**
+ * Whether later text could change what is found in `text`, which ends at a sentence end. It asks the recognisers
+ * themselves: would anything found in a likely continuation reach back into the text, or depend on it?
+ */
+export function endsOpen(text: string): boolean {
+  const ending = text.slice(-8);
+  if (CURRENCY.test(ending) || !ending.replace(ABBREVIATION, "$1 ").endsWith(ending.slice(-2))) return true;
+  const goesOn = (whole: string): boolean => findPii(whole).some(({ end }) => end > text.length);
+  if (CAN_ENCLOSE.test(text) && goesOn(text + CLOSERS)) return true;
+  // In "the password for the shop… is", the name of a secret stands a sentence before it.
+  return !HARD_STOP.test(text.slice(-5)) && goesOn(text.trimEnd() + STATEMENT);
+}
