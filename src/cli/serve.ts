@@ -17,6 +17,10 @@ interface Flags extends GuardFlags {
   webhook?: string[];
   retentionDays?: number;
   rateLimit?: number;
+  upstream?: string;
+  anthropicUpstream?: string;
+  trustSystem?: boolean;
+  allowMedia?: boolean;
 }
 
 /** The routes that `banister serve` mounts beside its own, and what to close after them. */
@@ -46,11 +50,29 @@ export function register(program: Command): void {
     )
     .option("--retention-days <days>", "remove older log entries and finished conversations", wholeNumber)
     .option("--rate-limit <requests>", "a second, for each key (default: 10000)", wholeNumber)
+    .option("--upstream <url>", "guard this OpenAI-compatible API (with /v1); its key is BANISTER_UPSTREAM_KEY")
+    .option("--anthropic-upstream <url>", "guard this Anthropic API (without /v1); its key is BANISTER_ANTHROPIC_KEY")
+    .option("--trust-system", "clients' system messages hold nothing retrieved, so they may vouch for values")
+    .option("--allow-media", "pass images, files and sound on unread, as untrusted content")
     .action(run);
 }
 
-async function doorsFrom(_guard: Guard, _flags: Flags): Promise<Doors> {
-  return { doors: [] };
+async function doorsFrom(guard: Guard, flags: Flags): Promise<Doors> {
+  return { doors: [await gatewayFrom(guard, flags)] };
+}
+
+/** Never OPENAI_API_KEY or the like: a key meant for one provider must not go to whatever URL is given. */
+async function gatewayFrom(guard: Guard, flags: Flags): Promise<Door> {
+  const { gateway } = await import("../server/gateway.js");
+  const { upstream, anthropicUpstream, trustSystem, allowMedia } = flags;
+  const { BANISTER_UPSTREAM_KEY, BANISTER_ANTHROPIC_KEY } = process.env;
+  const at = (url: string | undefined, key: string | undefined) => (url === undefined ? undefined : { url, key });
+  return gateway(guard, {
+    upstream: at(upstream, BANISTER_UPSTREAM_KEY),
+    anthropicUpstream: at(anthropicUpstream, BANISTER_ANTHROPIC_KEY),
+    trustSystem,
+    allowMedia,
+  });
 }
 
 async function run(flags: Flags): Promise<void> {

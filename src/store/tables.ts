@@ -24,6 +24,8 @@ export interface ConversationRow {
   messages_told: number;
   /** JSON: the tools that this conversation is narrowed to. */
   tools: string | null;
+  /** For the gateway: a keyed hash of the history with which a client that names no conversation will come back. */
+  bookmark?: string | null;
   updated_at: number;
 }
 

@@ -14,6 +14,8 @@ export function serverStatements(_dialect: Dialect): string[] {
       value double precision not null, primary key (span, bucket, metric, name))`,
     "create table banister_rollup_cursors (chain integer primary key, seq bigint not null)",
     `insert into banister_rollup_cursors (chain, seq) values ${cursors}`,
+    "alter table banister_conversations add column bookmark text",
+    "create index banister_conversations_by_bookmark on banister_conversations (bookmark) where bookmark is not null",
     // One index for each set of the desk's filters, so that a page never reads past its own rows.
     "create index banister_tickets_by_kind on banister_tickets (status, kind, created_at, id)",
     "create index banister_tickets_by_risk on banister_tickets (status, risk, created_at, id)",

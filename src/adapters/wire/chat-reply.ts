@@ -1,0 +1,128 @@
+import { z } from "zod";
+import type { JsonObject } from "../../core/json.js";
+import { badReply, parseReply } from "./errors.js";
+import { type CallPart, type End, type Part, partEvent, type ReplyEvent } from "./format.js";
+import { absent, anyJson, headFields, logprobsOf, words } from "./schemas.js";
+
+const position = z.int().min(0).max(1000);
+
+/** A whole message, or a piece of one. Servers differ in what they call reasoning. */
+const message = z.object({
+  content: words,
+  refusal: words,
+  reasoning_content: words,
+  reasoning: words,
+  tool_calls: z
+    .array(
+      z.object({
+        index: position.nullish(),
+        id: words,
+        type: z.literal("function").nullish(),
+        function: z.object({ name: words, arguments: words }).nullish(),
+      }),
+    )
+    .nullish(),
+  function_call: absent,
+  audio: absent,
+});
+type Message = z.infer<typeof message>;
+
+const head = z.object({
+  ...headFields,
+  created: z.number().optional(),
+  service_tier: words,
+  system_fingerprint: words,
+});
+const choice = { index: position.default(0), finish_reason: words };
+const logprobs = z.object({ content: anyJson.optional() }).nullish();
+const completion = head.extend({
+  choices: z.array(z.object({ ...choice, message, logprobs })).min(1),
+  usage: anyJson.optional(),
+});
+const chunk = head.extend({
+  choices: z.array(z.object({ ...choice, delta: message.nullish() })).default([]),
+  usage: anyJson.optional(),
+  error: z.object({ message: words }).nullish(),
+});
+
+/** One choice, as its pieces arrive. */
+class Draft {
+  text = "";
+  streamed = false;
+  #refusal = "";
+  #reasoning = "";
+  #reasoningField = "reasoning_content";
+  readonly #calls = new Map<number, CallPart>();
+
+  add({ refusal, reasoning, reasoning_content, tool_calls }: Message): void {
+    this.#refusal += refusal ?? "";
+    this.#reasoning += reasoning_content || reasoning || "";
+    if (reasoning && !reasoning_content) this.#reasoningField = "reasoning";
+    for (const { index, id, function: piece } of tool_calls ?? []) {
+      const at = index ?? this.#calls.size;
+      const call = this.#calls.get(at) ?? { kind: "call", id: "", name: "", args: "" };
+      const args = `${call.args}${piece?.arguments ?? ""}`;
+      this.#calls.set(at, { ...call, id: id || call.id, name: piece?.name || call.name, args });
+    }
+  }
+
+  takeReasoning(): Part[] {
+    const text = this.#reasoning;
+    this.#reasoning = "";
+    return text ? [{ kind: "reasoning", text, item: { field: this.#reasoningField } }] : [];
+  }
+
+  parts(tokens?: unknown): Part[] {
+    const { text, streamed } = this;
+    return [
+      ...(text || streamed ? [{ kind: "text" as const, text, streamed, logprobs: logprobsOf(tokens, text) }] : []),
+      ...this.takeReasoning(),
+      ...(this.#refusal ? [{ kind: "refusal" as const, text: this.#refusal }] : []),
+      ...this.#calls.values(),
+    ];
+  }
+}
+
+export function readReply(body: unknown): ReplyEvent[] {
+  const { choices, usage, ...rest } = parseReply(completion, body);
+  const parts = choices.flatMap((each, index) => {
+    const draft = new Draft();
+    // In a whole message every call is complete, whatever index a server gives it.
+    draft.add({ ...each.message, tool_calls: each.message.tool_calls?.map((call) => ({ ...call, index: null })) });
+    draft.text = each.message.content ?? "";
+    return draft.parts(each.logprobs?.content).map((part) => partEvent(part, index));
+  });
+  const finish = choices.map(({ finish_reason }) => finish_reason);
+  return [{ type: "start", head: rest as JsonObject }, ...parts, { type: "end", finish, usage, model: rest.model }];
+}
+
+export function streamReader(): (data: string) => ReplyEvent[] {
+  const drafts: Draft[] = [];
+  const end: End = { type: "end", finish: [] };
+  let started = false;
+  return (data) => {
+    if (data === "[DONE]")
+      return [...drafts.flatMap((draft, index) => draft.parts().map((part) => partEvent(part, index))), end];
+    const { choices, usage, error, ...rest } = parseReply(chunk, data);
+    if (error) throw badReply(`The upstream failed in mid-stream: ${error.message}`);
+    end.usage = usage ?? end.usage;
+    if (choices.length === 0) return [];
+    end.model = rest.model;
+    const events: ReplyEvent[] = started ? [] : [{ type: "start", head: rest as JsonObject }];
+    started = true;
+    for (const { index, delta, finish_reason } of choices) {
+      drafts[index] ??= new Draft();
+      const draft = drafts[index];
+      draft.add(delta ?? {});
+      end.finish[index] ??= finish_reason;
+      if (!delta?.content) continue;
+      if (index > 0) draft.text += delta.content;
+      else {
+        if (!draft.streamed) events.push(...draft.takeReasoning().map((part) => partEvent(part)));
+        events.push({ type: "delta", text: delta.content });
+        draft.streamed = true;
+      }
+    }
+    return events;
+  };
+}
