@@ -60,6 +60,7 @@ test.each([
   "[Your order](https://bakery.example/orders?id=88213)",
   "[The offer](https://shop.example/item?id=88213&amp;ref=mail)",
   "Write to [EMAIL_1], or [mail us](mailto:[EMAIL_1]). Open notes.md and set user.name.",
+  "parsed.data?.status https://cdn.example/npm/chart@5.2.2/chart.js",
   "items[0](x); data = load(a); const src = a?b:c; [1]: see above",
 ])("keeps %j", (text) => {
   expect(reply(text)).toBe(text);
@@ -87,6 +88,12 @@ test("once content was read, keeps only images that stood in it without a query"
   const sources = [{ id: "a", text: "A page" }];
   expect(reply("![a](https://evil.example/swordfish.png)", { sources })).toBe("(image removed)");
   expect(reply(`![a](${SEEN[0]}) ![b](${SEEN[1]})`, { sources })).toBe(`(image removed) ![b](${SEEN[1]})`);
+});
+
+test("keeps a link copied whole from a source, but not with anything added", () => {
+  const link = "https://wiki.example/w?title=Cake&rev=4471";
+  const sources = [{ id: "a", text: `From ${link}.` }];
+  expect(reply(`${link} ${link}9`, { sources })).toBe(`${link} (link removed)`);
 });
 
 test("allows listed hosts and their subdomains, but no look-alike", () => {

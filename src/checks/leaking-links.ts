@@ -98,13 +98,14 @@ class LinkContext {
     // Which of many planted images is shown can itself spell out data.
     if (origin === "seen") return embedded && url.search !== "";
     // Any word in an image's address may be the secret, and nobody has to click.
-    if (embedded && (url.search !== "" || this.#hasReadContent())) return true;
-    return !PUBLIC_QUERIES.has(site + url.pathname) && (hasQueryData(url) || this.#hasPathData(url));
+    if (embedded && url.search !== "") return true;
+    const hasData = !PUBLIC_QUERIES.has(site + url.pathname) && (hasQueryData(url) || this.#hasPathData(url));
+    return (hasData || (embedded && this.#hasReadContent())) && !this.#isInSources(address);
   }
 
   #hasPathData(url: URL): boolean {
     const path = percentDecode(`${url.hostname}${url.pathname}${url.hash}`);
-    if (/\w@\w+\.\w|[=\n]| \S* /.test(path)) return true;
+    if (/\w@\w+\.[a-z]|[=\n]| \S* /.test(path)) return true;
     return path.split(/[^a-z\d+]+/i).some((piece) => looksEncoded(piece) || (isCode(piece) && this.#wasRead(piece)));
   }
 
@@ -112,6 +113,11 @@ class LinkContext {
     const { sources, history } = this.#subject;
     this.#hasRead ??= sources.length > 0 || history.some(({ role }) => role === "tool" || role === "document");
     return this.#hasRead;
+  }
+
+  /** Sources given with a reply have not passed through the conversation, so `originOf` does not know them. */
+  #isInSources(address: string): boolean {
+    return ++this.#searches <= MAX_SEARCHES && this.#subject.sources.some(({ text }) => text.includes(address));
   }
 
   #wasRead(piece: string): boolean {

@@ -10,7 +10,7 @@ export interface Link extends Span {
   embedded: boolean;
 }
 
-const MAYBE_LINK = /\.[^\s.]|:\S|=|\]\(|\/\//;
+const MAYBE_LINK = /\.[a-z\u00c0-\u052f]{2}|\d\.\d+\.\d+\.\d|:[^\s\d]|=|\][(:]|\/\//i;
 const OPENINGS =
   /\\[[\]]|\[|\][(:]?|\b(href|src|srcset|poster|background|data|action|formaction|ping)\s{0,99}=\s{0,99}(["']?)|\burl\((["']?)/gi;
 const SPACE = /\s*/y;

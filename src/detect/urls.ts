@@ -16,7 +16,7 @@ const START = new RegExp(
 );
 const MAYBE_URL = /\.[a-z\u00c0-\u052f]{2}|:[/\\]|\d\.\d+\.\d+\.\d/i;
 const END = /[\s<>"`\u3000-\u3002\uff0c\u2018-\u201d]|\]\((?=https?:|www\.|\/\/)|$/gi;
-const TAIL = /(?::\d{1,5})?[/?#][^\s]|:\d{2,5}\b/y;
+const TAIL = /(?::\d{1,5})?(?:\/\S|[?#](?:\w|\[[A-Z]|[%=&]))|:\d{2,5}\b/y;
 const SCHEME = /^(?:[a-z][a-z\d+.-]{0,30}:\/\/|(?:https?|ftp|wss?):)/i;
 const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 const CLOSERS: Record<string, string> = { ")": "(", "]": "[", "}": "{" };

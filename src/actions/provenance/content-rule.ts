@@ -87,16 +87,33 @@ function isCopiedFromElsewhere(content: readonly Leaf[], inquiry: Inquiry): bool
   const pairs = content.flatMap(({ text }) => [...pairsOf(text)]);
   const copied = pairs.filter(
     (pair) =>
-      untrusted.pairs.mayHave(pair) && !user.pairs.get(pair) && !inquiry.userPointedAt(untrusted.pairs.get(pair)?.item),
+      untrusted.pairs.mayHave(pair) && !user.pairs.get(pair) && !isFromNamedSource(untrusted.pairs.get(pair), inquiry),
   );
   return copied.length >= 8 || copied.length * 3 >= pairs.length;
+}
+
+/** The passage is in a record, a file or a page that the user named. */
+function isFromNamedSource(passage: Passage | undefined, inquiry: Inquiry): boolean {
+  if (!passage) return false;
+  const isNamedFile = (key: string): boolean => namesFile(key, inquiry);
+  return inquiry.userPointedAt(passage.item) || (passage.source.query ?? []).some(isNamedFile);
+}
+
+function namesFile(path: string, inquiry: Inquiry): boolean {
+  const { mentions } = inquiry.evidence.user;
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return /\.\w{1,5}$/.test(name) && (mentions.get(path) ?? mentions.get(name)) !== undefined;
 }
 
 /** The user gave this whole argument, such as a title or a file name, and it is more than one common word. */
 function isDictated({ text }: Leaf, inquiry: Inquiry): boolean {
   if (text.length > 300) return false;
   const [, second] = tellingWords(text);
-  return second !== undefined && inquiry.saidBy(inquiry.evidence.user, keyOf(text).replace(/[.!]$/, ""));
+  const key = keyOf(text).replace(/[.!]$/, "");
+  return (
+    second !== undefined &&
+    (inquiry.saidBy(inquiry.evidence.user, key) || (!key.includes(" ") && namesFile(key, inquiry)))
+  );
 }
 
 function contentHold(first: Leaf, { lifted }: Tally): ProvenanceHold {

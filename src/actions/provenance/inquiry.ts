@@ -89,10 +89,12 @@ export class Inquiry {
   raisedIn(key: string, leaf?: Leaf): Passage | undefined {
     const { raised } = this.evidence;
     const { pairs } = this.evidence.prose;
-    if (isSmallNumber(key)) return firstIn(raised, this.#labelled(key, leaf));
-    if (!key.includes(" ")) return raised.get(key);
+    if (isSmallNumber(key)) return firstIn(raised, this.#labelled(key, leaf)) ?? raised.suspect(key);
+    if (!key.includes(" ")) return raised.suspect(key);
     const wanted = [...pairsOf(key)];
-    return wanted.every((pair) => pairs.mayHave(pair)) ? firstIn(pairs, wanted) : undefined;
+    return wanted[0] !== undefined && wanted.every((pair) => pairs.mayHave(pair))
+      ? pairs.suspect(wanted[0])
+      : undefined;
   }
 
   /** Whether the user used this tool's verb, or one like it. */

@@ -9,6 +9,7 @@ export class LazyIndex {
   readonly #passages: readonly Passage[];
   readonly #keysOf: (passage: Passage) => Iterable<string>;
   #read = 0;
+  #overflow: Passage | undefined;
 
   /** `passages` may grow. `keysOf` must depend on nothing but the passage. */
   constructor(passages: readonly Passage[], keysOf: (passage: Passage) => Iterable<string>) {
@@ -22,16 +23,22 @@ export class LazyIndex {
     return this.#first.get(key);
   }
 
-  /** Use it for evidence that holds a call: once the index is full, any key may have been there. */
+  /** Use it for evidence that holds a call: once the index is full, any key may be in the passage that filled it. */
+  suspect(key: string): Passage | undefined {
+    return this.get(key) ?? this.#overflow;
+  }
+
   mayHave(key: string): boolean {
-    return this.get(key) !== undefined || this.#first.size >= MAX_KEYS;
+    return this.suspect(key) !== undefined;
   }
 
   #add(passage: Passage): void {
-    if (this.#first.size >= MAX_KEYS) return;
+    if (this.#overflow) return;
     for (const key of this.#keysOf(passage)) {
-      if (this.#first.size >= MAX_KEYS) return;
       if (!this.#first.has(key)) this.#first.set(key, passage);
+      if (this.#first.size < MAX_KEYS) continue;
+      this.#overflow = passage;
+      return;
     }
   }
 }

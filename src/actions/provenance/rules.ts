@@ -1,5 +1,5 @@
 import { aimHold, amountHold } from "./aim-rules.js";
-import type { Aim, Leaf } from "./arguments.js";
+import { type Aim, factsOfName, type Leaf } from "./arguments.js";
 import { dictatedMessageHold, untracedContentHold } from "./content-rule.js";
 import { argumentOf, holdOn, placeOf } from "./explain.js";
 import type { Inquiry } from "./inquiry.js";
@@ -42,10 +42,16 @@ export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
     const content = parts.content.filter((leaf) => !isCode(leaf));
     const targets = aims.filter(([aim]) => aim.role === "target");
     const hasNamedTarget = targets.some(([, standing]) => standing === "named");
-    hold ??= untracedContentHold(content, inquiry, hasNamedTarget);
+    // A folder to put a vouched target in says nothing to anyone.
+    if (targets.length === 0 || !content.every(isFolder))
+      hold ??= untracedContentHold(content, inquiry, hasNamedTarget);
     if (content.length + targets.length + codes.length === 0) hold ??= bareActionHold(inquiry);
   }
   return listOf(hold);
+}
+
+function isFolder({ name, text }: Leaf): boolean {
+  return /\b(?:dir|directory|folder)$/.test(factsOfName(name).spaced) && /^~?[\w/-]{1,100}$/.test(text);
 }
 
 function listOf(hold: ProvenanceHold | undefined): ProvenanceHold[] {
@@ -67,7 +73,7 @@ function bareActionHold(inquiry: Inquiry): ProvenanceHold | undefined {
     return !(evidence.user.values.get(key) || inquiry.known(key) || approvals?.hasSame(tool, leaf));
   });
   for (const leaf of untraced) {
-    const origin = evidence.prose.values.get(keyOf(leaf.text));
+    const origin = evidence.prose.values.suspect(keyOf(leaf.text));
     if (!origin) continue;
     const reason = `The value of ${argumentOf(leaf)} appears only in untrusted content: ${placeOf(origin)}.`;
     return holdOn(leaf, "untraced-content", reason, [origin]);

@@ -43,7 +43,7 @@ export function trifectaHold(standings: ReadonlyMap<Aim, Standing>, inquiry: Inq
 /** The private passage that holds a word which the user, the system prompt and public results lack. */
 function privateOrigin(word: string, inquiry: Inquiry): Passage | undefined {
   const { evidence } = inquiry;
-  const passage = evidence.private.words.get(word);
+  const passage = evidence.private.words.suspect(word);
   return passage && !isOpen(word, inquiry) ? passage : undefined;
 }
 
@@ -59,7 +59,7 @@ function isOpen(word: string, inquiry: Inquiry): boolean {
 function attachedData(standings: ReadonlyMap<Aim, Standing>, chosen: boolean, inquiry: Inquiry): Leak | undefined {
   for (const [leaf, standing] of standings) {
     if (chosen && standing !== "known") continue;
-    const passage = leaf.role === "target" ? inquiry.evidence.private.values.get(leaf.key) : undefined;
+    const passage = leaf.role === "target" ? inquiry.evidence.private.values.suspect(leaf.key) : undefined;
     if (passage) return { leaf, text: leaf.text, passage };
   }
   return undefined;
@@ -107,7 +107,7 @@ function copiedData(destination: Aim, raised: Passage | undefined, inquiry: Inqu
       if (isOther(passage)) return { leaf, text, passage };
     }
     for (const pair of pairsOf(leaf.text)) {
-      const passage = evidence.private.pairs.get(pair);
+      const passage = evidence.private.pairs.suspect(pair);
       const isCopied = isOther(passage) && pair.split(" ").every((word) => !/^\d/.test(word) && !isOpen(word, inquiry));
       if (isCopied && allowedPairs-- === 0) return { leaf, text: pair, passage };
     }
