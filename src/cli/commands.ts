@@ -5,6 +5,7 @@ export const COMMANDS = [
   "check",
   "lint",
   "serve",
+  "keys",
   "mcp",
   "review",
   "audit",

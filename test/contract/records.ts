@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { tool } from "banister";
+import { pii, tool } from "banister";
 import { describe, expect, test } from "vitest";
 import { testGuard } from "../support/shop.js";
 import type { NewStore, TestStore } from "../support/stores.js";
@@ -24,7 +24,12 @@ export function recordContract(newStore: NewStore) {
 
   async function open() {
     const store = await newStore();
-    const guard = testGuard({ ...store.options, tools, budgets: { user: { turns: 50 } } });
+    const guard = testGuard({
+      ...store.options,
+      input: [pii(), () => ({ findings: [], scores: { rudeness: 0.25 } })],
+      tools,
+      budgets: { user: { turns: 50 } },
+    });
     return { store, guard, chat: guard.conversation({ id: "c1", user: "asha" }) };
   }
 
@@ -135,7 +140,7 @@ export function recordContract(newStore: NewStore) {
       expect(events[0]).toMatchObject({
         user: "asha",
         action: "pass",
-        data: { scores: { injection: expect.any(Number) } },
+        data: { scores: { rudeness: 0.25 } },
       });
       expect(await guard.audit.search({ text: "100% RYE_" })).toEqual([events[0]]);
       expect(await guard.audit.search({ text: "1_0" })).toEqual([]);
