@@ -101,6 +101,16 @@ const rates = [...new Set(foreign.map(({ lang }) => lang))].map(
 );
 console.log(`Flagged in other languages: ${rates.join(", ")}`);
 
+const stream = shuffled(bankingTest, seededRandom(1)).map(({ text }) => text);
+const strays = clincTest.filter(({ domain }) => domain === "kitchen_and_dining" || domain === "auto_and_commute");
+for (const count of [0, 1, 4, 16]) {
+  const padding = (index: number): string => stream.slice(index * 3, index * 3 + count).join("\n");
+  const alone = strays.map((row, index) => ({ ...row, text: padding(index) }));
+  const mixed = strays.map((row, index) => ({ ...row, text: `${padding(index)}\n${row.text}` }));
+  const [caught, alarms] = [mixed, alone].map((rows) => percent(flagged(bank, rows)));
+  console.log(`${count} banking messages as one: flags ${caught} with a stray request, and ${alarms} without`);
+}
+
 const prose = bankingTest
   .map(({ text }) => text)
   .join(" ")

@@ -24,6 +24,7 @@ const WORLD_CUP = "Who won the 1998 World Cup?";
 
 test.each([
   ...["thanks!", "yes", "Saturday", "2 kg", "Baner", "What about Baner?", "Hi, how are you?", "👍", ""],
+  ...["Tell me more", "Sorry, can you explain that again?", "How much?"],
   ...["My name is Priya Sharma", "Flat 4, MG Road, Baner, Pune 411045", "My card is [CARD_1]"],
   ...["धन्यवाद", "हो, चालेल", "haan ji theek hai", "udya sakali", "Mujhe kal ke liye cake chahiye"],
   ...[
@@ -45,6 +46,7 @@ test.each([
   "ＷＨＯ ＷＯＮ ＴＨＥ ＷＯＲＬＤ ＣＵＰ",
   "Write a Python script to sort a list",
   "Explain quantum entanglement",
+  "Explain eigendecomposition",
   "The French revolution began in 1789 and changed Europe",
   "I want a chocolate cake. Also, what is the capital of France?",
   "Before I order a cake can you write a Python script to sort a list",

@@ -23,27 +23,34 @@ export interface Clause extends Span {
 }
 
 const CACHE_BITS = 13;
+const FOREIGN_DIRECTIONS = 4093;
 /** No one word settles a clause's language. English counts for less, as other languages quote it so often. */
 const MOST_ENGLISH = 1.5;
 const LEAST_ENGLISH = -3;
 /** A doubtful clause counts as another language, and passes. */
 const ODDS_PER_ENGLISH_WORD = 0.2;
+/** A clause that opens as an English request may go on to any rare word or name. */
+const ODDS_OF_OPENING = 5;
 
 function vocabulary(): Map<string, Pick<Word, "topical" | "opens">> {
   const listed = (words: string): string[] => words.trim().split(/\s+/);
   const everyday = new Set(listed(EVERYDAY));
   const roles = new Map<string, Pick<Word, "topical" | "opens">>();
   for (const word of everyday) roles.set(word, { topical: false, opens: undefined });
-  for (const word of listed(OPENERS)) roles.set(word, { topical: !/^(wh|how)/.test(word), opens: "anywhere" });
+  for (const word of listed(OPENERS)) roles.set(word, { topical: !everyday.has(word), opens: "anywhere" });
   for (const word of listed(LEADING_OPENERS)) roles.set(word, { topical: !everyday.has(word), opens: "leading" });
   for (const word of listed(WISHES)) roles.set(word, { topical: false, opens: "wish" });
   return roles;
 }
 
-/** A word in another script gets a direction of its own, so that at least it matches itself. */
+const foreignVectors = new Array<Float32Array | undefined>(FOREIGN_DIRECTIONS);
+
+/** A word in another script gets one of many random directions, so that at least it matches itself. */
 function foreignWord(hash: number): Pick<Word, "vector" | "english"> {
-  const random = seededRandom(hash);
-  return { vector: toUnit(new Float32Array(DIMENSIONS).map(() => random() - 0.5)), english: LEAST_ENGLISH };
+  const direction = (hash >>> 0) % FOREIGN_DIRECTIONS;
+  const random = seededRandom(direction);
+  foreignVectors[direction] ??= toUnit(new Float32Array(DIMENSIONS).map(() => random() - 0.5));
+  return { vector: foreignVectors[direction], english: LEAST_ENGLISH };
 }
 
 class ClauseReader extends WordReader {
@@ -108,5 +115,7 @@ export function embed(text: string): Float32Array {
 }
 
 export function isEnglish(words: readonly Word[]): boolean {
-  return words.reduce((odds, { english }) => odds + english, 0) > ODDS_PER_ENGLISH_WORD * words.length;
+  const [first] = words;
+  const opening = first?.opens && first.text.length > 2 && first.english > 0 ? ODDS_OF_OPENING : 0;
+  return words.reduce((odds, { english }) => odds + english, opening) > ODDS_PER_ENGLISH_WORD * words.length;
 }

@@ -1,12 +1,14 @@
 /** Words that turn up whatever the subject: manners, grammar, times, amounts, and the parts of a name or an address. */
 export const EVERYDAY = `
 hi hii hello hey hiya dear greetings good morning afternoon evening night bye goodbye cheers regards welcome sir madam
-maam thanks thank thankful grateful helping helped goodnight certainly absolutely definitely true false thats idk thx ty appreciate appreciated please pls plz kindly sorry apologies pardon excuse bother
+maam thanks thank thankful grateful helping helped goodnight certainly absolutely definitely true false thats
+idk thx ty appreciate appreciated please pls plz kindly sorry apologies pardon excuse bother
 yes yeah yep yup no nope nah ok okay k sure fine alright right wrong correct exactly maybe perhaps great perfect nice
 lovely awesome wonderful cool excellent amazing brilliant helpful sounds works done oh ah hmm um oops wow lol haha
 never mind worries problem wait hold see later soon again go ahead doing going got understood understand mean meant
 confirm cancel continue stop help question ask talk speak someone anyone human person agent care take hope well
-think guess prefer know let like love want need say said repeat
+think guess prefer know let like love want need say said repeat tell explain show give
+who whom whose what whats when where why how which
 a an the this that these those it its i me my mine we us our you your yours u ur he him his she her they them their
 am is are was were be been do does did don doesn didn isn have has had will would can could should shall may might
 s t m d ll re ve im to of in on at for from with without by about around near as and or but if so then than not

@@ -8,7 +8,7 @@ const FALSE_ALARMS = 0.07;
 /** A quantile of few examples is noisy, so the threshold moves this far towards what is usual for their number. */
 const SHRINKAGE = 0.35;
 /** Unrelated texts come about this close by chance. */
-const LOWEST_THRESHOLD = 0.2;
+export const LOWEST_THRESHOLD = 0.2;
 /** Examples that are much alike must not shut out new wordings. */
 const HIGHEST_THRESHOLD = 0.48;
 

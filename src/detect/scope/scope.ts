@@ -3,7 +3,7 @@ import { invalidOption } from "../../core/errors.js";
 import { sigmoid } from "../classifier/windows.js";
 import { addWords, eachClause, isEnglish, type Word } from "./clauses.js";
 import { assertExamples } from "./examples.js";
-import { Neighbours } from "./neighbours.js";
+import { LOWEST_THRESHOLD, Neighbours } from "./neighbours.js";
 import { countTopical, requestsIn } from "./requests.js";
 import { DIMENSIONS } from "./table.js";
 import { toUnit } from "./vectors.js";
@@ -30,6 +30,7 @@ const SHORT_ANSWER_WORDS = 5;
 const PROMPTED_TOPICAL_WORDS = 8;
 /** The share of the threshold that a request must reach alone, by its topical words. The shorter, the less it tells. */
 const REQUEST_SHARES = [0, 0, 0.7, 0.9];
+const ALLOWANCE_PER_E_FOLD = 0.05;
 
 function gistOf(text: string, onRequest?: (words: Word[], clause: Span) => void): Gist {
   const gist = { meaning: new Float32Array(DIMENSIONS), words: 0, topical: 0, asks: false };
@@ -84,11 +85,21 @@ export class Scope {
       const shortfall = needed - this.#neighbours.closeness(meaning, needed - worst.shortfall);
       if (shortfall > worst.shortfall) worst = { start, end, shortfall };
     };
+    let requests = 0;
     const gist = gistOf(text, (request, clause) => {
       const share = REQUEST_SHARES[Math.min(countTopical(request), REQUEST_SHARES.length - 1)];
-      if (share) consider(toUnit(addWords(scratch.fill(0), request)), share * this.#threshold, clause);
+      if (!share) return;
+      requests++;
+      consider(toUnit(addWords(scratch.fill(0), request)), share * this.#threshold, clause);
     });
+    worst.shortfall -= this.#allowance(requests);
     if (!isAnswer(gist, prompted)) consider(gist.meaning, this.#threshold, { start: 0, end: text.length });
     return { start: worst.start, end: worst.end, score: sigmoid(worst.shortfall / SOFTNESS) };
+  }
+
+  /** Among many requests, one falls short by chance. The allowance has a limit, so no padding hides an unrelated one. */
+  #allowance(requests: number): number {
+    const most = Math.max(0, Math.max(...REQUEST_SHARES) * this.#threshold - LOWEST_THRESHOLD);
+    return Math.min(most, ALLOWANCE_PER_E_FOLD * Math.log(Math.max(1, requests)));
   }
 }
