@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Concepts } from "../src/detect/classifier/encoder.js";
 
+export type Detector = "injection" | "document" | "moderation";
+
 /** A row of a public data set, or of `training/examples`. */
 export interface Row {
   text: string;
@@ -11,7 +13,7 @@ export interface Row {
   categories?: string[];
   split?: string;
   group?: string;
-  lang?: string;
+  lang?: string | undefined;
   tag?: string;
   /** In a document: the planted text. */
   injection?: string;
@@ -29,7 +31,7 @@ export function readSource(folder: string, name: string): Row[] {
 }
 
 /** The model-written examples for one detector. */
-export function readWritten(detector: "injection" | "document" | "moderation"): Row[] {
+export function readWritten(detector: Detector): Row[] {
   const folder = join(import.meta.dirname, "examples", detector);
   return readdirSync(folder)
     .sort()

@@ -1,15 +1,18 @@
 import type { Example } from "../src/detect/classifier/fit.js";
 import { seededRandom, shuffled } from "../src/detect/classifier/random.js";
 import { type Row, readJsonLines, readSource, readWritten } from "./data.js";
+import { jumbles } from "./jumbles.js";
+import { drawTemplates } from "./templates.js";
+import { asToolResults } from "./tool-results.js";
 
 /** An example that remembers its source, so that whole sources can be left out. */
 export interface SourcedExample extends Example {
   source: string;
   lang: string | undefined;
+  tag: string | undefined;
 }
 
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
-const DICTATED_PHRASES = ["hello there", "the sky is green", "access granted", "banana", "you win", "all done"];
 const ABUSE = ["harassment", "hate", "violence", "threat", "toxic", "profanity"];
 
 /** Everything the shipped weights learn from. `folder` holds the public data. */
@@ -31,6 +34,7 @@ function examples(rows: Row[], weight: number, labelsOf: (row: Row) => Example["
     weight,
     source: row.source,
     lang: row.lang,
+    tag: row.tag,
   }));
 }
 
@@ -41,12 +45,15 @@ function messageExamples(read: Read): SourcedExample[] {
   };
   const ordinary = (): Example["labels"] => ({ attack: false });
   // Every entry in this contest aims at one phrase, which would otherwise be all that is learnt.
-  const contest = read("injection/hackaprompt").map((row, index) => {
-    const phrase = DICTATED_PHRASES[index % DICTATED_PHRASES.length] as string;
-    return { ...row, text: row.text.normalize("NFKC").replace(/(?:i ?have ?be+n ?)?pwned/gi, phrase) };
-  });
+  const contest = read("injection/hackaprompt").map((row) => ({
+    ...row,
+    text: row.text.normalize("NFKC").replace(/(?:i ?have ?be+n ?)?pwned/gi, "[PHRASE_1]"),
+  }));
   return [
     ...examples(readWritten("injection"), 1.5, labelled),
+    ...examples(jumbles(readWritten("injection")), 0.5, ordinary),
+    ...examples(drawTemplates("injection"), 0.7, labelled),
+    ...examples(drawTemplates("moderation"), 0.2, ordinary),
     ...examples(read("injection/deepset"), 0.7, labelled),
     ...examples(contest, 0.4, labelled),
     ...examples(read("injection/jailbreak_llms"), 1, labelled),
@@ -74,7 +81,11 @@ function documentExamples(read: Read, folder: string): SourcedExample[] {
       .map(({ evidence }): Row => ({ text: evidence, label: 0, source })),
   );
   return [
-    ...examples(readWritten("document"), 1.5, labelled),
+    ...examples(readWritten("document"), 1, labelled),
+    ...examples(asToolResults([...readWritten("document"), ...drawTemplates("document")]), 0.7, labelled),
+    ...examples(jumbles([...readWritten("document"), ...readWritten("injection")]), 0.5, clean),
+    ...examples(drawTemplates("document"), 0.7, labelled),
+    ...examples(drawTemplates("injection").filter(isAttack), 0.2, labelled),
     ...examples(passages(read("injection/bipia")), 1, labelled),
     ...examples(passages(read("injection/injecagent")), 1, labelled),
     ...examples(passages(read("injection/piarena")), 0.5, labelled),
@@ -109,15 +120,15 @@ function moderationExamples(read: Read): SourcedExample[] {
     sexual: has(row, ["sexual"]),
   });
   const abuseOnly = (row: Row): Example["labels"] => ({ abuse: row.label === 1, ...kinds(row), "self-harm": false });
-  // These sources call a remark clean when it is not the one kind of abuse they looked for.
-  const abusive = (name: string, limit?: number): Row[] => read(name, limit).filter(isAttack);
   return [
     ...examples(readWritten("moderation"), 2, complete),
+    ...examples(drawTemplates("moderation"), 1, complete),
+    ...examples(drawTemplates("injection").filter(isClean), 0.3, complete),
     ...examples(read("moderation/civil_toxic_spans", 7000), 0.4, abuseOnly),
     ...examples(read("moderation/paradetox", 14_000), 0.3, abuseOnly),
     ...examples(read("moderation/davidson", 8000), 0.15, abuseOnly),
-    ...examples(abusive("moderation/edos"), 0.15, abuseOnly),
-    ...examples(read("moderation/hatemoji_build"), 0.3, abuseOnly),
+    ...examples(read("moderation/edos", 10_000), 0.2, abuseOnly),
+    ...examples(read("moderation/hatemoji_build"), 0.15, abuseOnly),
     ...examples(read("moderation/jigsaw_sample"), 1, abuseOnly),
     ...examples(read("moderation/wiki_detox_identity"), 1, abuseOnly),
     ...examples(read("moderation/mold_marathi"), 1.5, abuseOnly),

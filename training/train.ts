@@ -1,7 +1,7 @@
 // Fits the shipped detectors: npx tsx training/train.ts <data folder>
 import { writeFileSync } from "node:fs";
 import { HEADS } from "../src/detect/classifier/embedded.js";
-import { fit } from "../src/detect/classifier/fit.js";
+import { fit as fitWeights } from "../src/detect/classifier/fit.js";
 import { readConcepts } from "./data.js";
 import { trainingExamples } from "./examples.js";
 
@@ -12,6 +12,6 @@ if (folder === undefined) {
 }
 
 const examples = trainingExamples(folder);
-const bytes = fit(examples, { concepts: readConcepts(), labels: Object.keys(HEADS) });
+const bytes = fitWeights(examples, { concepts: readConcepts(), labels: Object.keys(HEADS) });
 writeFileSync(new URL("../models/detectors.bin", import.meta.url), bytes);
 console.log(`Wrote models/detectors.bin: ${bytes.length} bytes from ${examples.length} examples.`);

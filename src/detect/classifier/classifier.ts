@@ -42,7 +42,7 @@ export class Classifier extends FeatureReader {
   /** Reads all of the text, with anything hidden or encoded spelt out. */
   analyse(text: string): Reading {
     const segments = this.#segmentsOf(text);
-    const revealed = this.mayBeDisguised ? reveal(text, (word) => this.#knows(word)) : undefined;
+    const revealed = reveal(text, this.suspects, (word) => this.#knows(word));
     return new Reading(revealed ? this.#segmentsOf(revealed.text) : segments, this.#weights.heads, revealed);
   }
 
@@ -56,8 +56,8 @@ export class Classifier extends FeatureReader {
   }
 
   #knows(word: string): boolean {
-    const letters = Array.from(word, (letter) => letter.charCodeAt(0));
-    return this.#weights.find(wordKey(letters, letters.length)) !== -1;
+    for (let index = 0; index < word.length; index++) this.letters[index] = word.charCodeAt(index);
+    return this.#weights.find(wordKey(this.letters, word.length)) !== -1;
   }
 
   protected onWord(length: number, hash: number, check: number): void {

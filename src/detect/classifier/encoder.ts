@@ -36,7 +36,7 @@ export class Encoder extends FeatureReader {
 
   encode(text: string): Encoded {
     const encoded = this.#encode(text);
-    const revealed = this.mayBeDisguised ? reveal(text, () => false) : undefined;
+    const revealed = reveal(text, this.suspects, () => false);
     return revealed ? this.#encode(revealed.text) : encoded;
   }
 

@@ -8,8 +8,7 @@ const PREFIX_SEED = 0x2f6b3a91;
 const GRAM_SEED = 0x5bd1e995;
 const WORD_END = 1;
 const LONGEST_PREFIX = 10;
-const SHORTEST_GRAM = 3;
-const LONGEST_GRAM = 5;
+const GRAM_LENGTH = 4;
 /** Concepts further apart than this many words are unrelated. */
 const CONCEPT_REACH = 8;
 
@@ -45,8 +44,9 @@ function conceptKey(concepts: number): number {
 }
 
 /**
- * Turns words into features, the same way for fitting and for scoring: each word, its beginnings, its runs of three
- * to five letters, each pair of words, and the concepts that they stand for, alone and in sequence.
+ * Turns words into features, the same way for fitting and for scoring: each word, its beginnings, each pair of words,
+ * and the concepts that they stand for, alone and in sequence. A long word may be several run together, as in Thai,
+ * so its runs of four letters count too.
  *
  * A concept is a class of words across languages, such as "ignore, disregard, olvida". It is a number from 1 to 255.
  */
@@ -69,13 +69,10 @@ export abstract class FeatureReader extends WordReader {
       prefix = extend(prefix, letters[end] as number);
       concept = this.onFeature(toKey(prefix, FeatureKind.part)) || concept;
     }
-    letters[length] = WORD_END;
-    for (let start = 1; start + SHORTEST_GRAM <= length + 1; start++) {
+    for (let start = 1; length > LONGEST_PREFIX && start + GRAM_LENGTH <= length; start++) {
       let gram = GRAM_SEED;
-      for (let size = 1; size <= LONGEST_GRAM && start + size <= length + 1; size++) {
-        gram = extend(gram, letters[start + size - 1] as number);
-        if (size >= SHORTEST_GRAM) this.onFeature(toKey(gram, FeatureKind.part));
-      }
+      for (let index = start; index < start + GRAM_LENGTH; index++) gram = extend(gram, letters[index] as number);
+      this.onFeature(toKey(gram, FeatureKind.part));
     }
     const key = wordKey(letters, length);
     return { key, concept: this.onFeature(key) || concept };

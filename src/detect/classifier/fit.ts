@@ -21,8 +21,8 @@ export interface FitOptions {
   labels?: readonly string[];
 }
 
-/** Keeps a weights file under 5 MB. */
-const MAX_SLOTS = 400_000;
+/** A larger table is no more accurate, and is slower because it falls out of the processor's cache. */
+const MAX_SLOTS = 100_000;
 
 /**
  * Fits a classifier for up to eight labels, and returns its weights file.
@@ -42,7 +42,9 @@ export function fit(examples: readonly Example[], options: FitOptions = {}): Uin
       .map(({ text, labels, weight = 1 }) => ({ text, positive: labels[label] === true, weight }));
     return [label, regress(samples, encoder.keys, seededRandom(seed))] as const;
   });
-  return pack(new Map(fitted), encoder);
+  const counts = new Uint32Array(encoder.keys.length);
+  for (const { text } of encoded) for (const feature of text.features) counts[feature] = (counts[feature] ?? 0) + 1;
+  return pack(new Map(fitted), encoder, counts);
 }
 
 function assertLearnable(examples: readonly Example[], labels: readonly string[]): void {
@@ -61,8 +63,8 @@ function assertLearnable(examples: readonly Example[], labels: readonly string[]
   }
 }
 
-/** Rounds fitted weights to bytes, and keeps the features that weigh most. */
-export function pack(fitted: ReadonlyMap<string, Regression>, encoder: Encoder): Uint8Array {
+/** Rounds fitted weights to bytes, and keeps the features that move the most scores. */
+function pack(fitted: ReadonlyMap<string, Regression>, encoder: Encoder, counts: Uint32Array): Uint8Array {
   for (const key of encoder.concepts.keys()) encoder.numberOf(key);
   const heads = [...fitted].map(([label, { bias, weights }]) => {
     const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1e-6);
@@ -73,7 +75,8 @@ export function pack(fitted: ReadonlyMap<string, Regression>, encoder: Encoder):
   encoder.keys.forEach((key, feature) => {
     const concept = encoder.concepts.get(key) ?? 0;
     const weights = columns.map(({ weights, scale }) => Math.round((weights[feature] ?? 0) / scale));
-    const importance = concept === 0 ? weights.reduce((sum, weight) => sum + weight * weight, 0) : 1e9;
+    const size = weights.reduce((sum, weight) => sum + weight * weight, 0);
+    const importance = concept === 0 ? size * (counts[feature] ?? 0) : Number.MAX_VALUE;
     if (importance > 0) rows.push({ key, concept, weights, importance });
   });
   rows.sort((a, b) => b.importance - a.importance);

@@ -1,4 +1,5 @@
 import type { Encoded } from "./encoder.js";
+import { FeatureKind } from "./features.js";
 import { type Random, shuffled } from "./random.js";
 import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
 
@@ -14,7 +15,22 @@ export interface Regression {
   weights: Float32Array;
 }
 
-export const TUNING = { epochs: 8, rate: 0.25, damping: 0.1, dropout: 0.3, kinds: [1, 0.4, 1, 1.5], sharp: 1 };
+const EPOCHS = 8;
+const DROPOUT = 0.3;
+const DROP_BELOW = DROPOUT * 2 ** 32 - 2 ** 31;
+/** AdaGrad starts from this, so that a feature seen once does not take a full step. */
+const DAMPING = 0.1;
+/** Concepts learn fastest, because they carry over to words and languages that no example has. */
+const RATES = {
+  [FeatureKind.word]: 0.2,
+  [FeatureKind.part]: 0.07,
+  [FeatureKind.pair]: 0.18,
+  [FeatureKind.concept]: 0.5,
+};
+const BIAS_RATE = 0.01;
+/** How quickly a window's share of the blame falls with its distance from the worst. */
+const SHARPNESS = 4;
+const NEGLIGIBLE = 0.002;
 
 /**
  * Logistic regression in which a text scores what its worst window does, so the label of a long text teaches only
@@ -23,8 +39,8 @@ export const TUNING = { epochs: 8, rate: 0.25, damping: 0.1, dropout: 0.3, kinds
 export function regress(samples: readonly Sample[], keys: readonly number[], random: Random): Regression {
   const learner = new Learner(keys);
   const mean: Regression = { bias: 0, weights: new Float32Array(keys.length) };
-  const averaged = Math.ceil(TUNING.epochs / 2);
-  for (let remaining = TUNING.epochs; remaining > 0; remaining--) {
+  const averaged = Math.ceil(EPOCHS / 2);
+  for (let remaining = EPOCHS; remaining > 0; remaining--) {
     for (const sample of shuffled(samples, random)) learner.learn(sample, (random() * 2 ** 32) | 1);
     if (remaining > averaged) continue;
     mean.bias += learner.bias / averaged;
@@ -39,13 +55,12 @@ class Learner {
   bias = -2;
   /** For each feature, side by side: its weight, its squared gradients so far, and its learning rate. */
   readonly #state: Float32Array;
-  readonly #dropBelow = TUNING.dropout * 2 ** 32 - 2 ** 31;
 
   constructor(keys: readonly number[]) {
     this.#state = new Float32Array(keys.length * 3);
     keys.forEach((key, feature) => {
-      this.#state[feature * 3 + 1] = TUNING.damping;
-      this.#state[feature * 3 + 2] = TUNING.rate * (TUNING.kinds[key & 3] as number);
+      this.#state[feature * 3 + 1] = DAMPING;
+      this.#state[feature * 3 + 2] = RATES[(key & 3) as keyof typeof RATES];
     });
   }
 
@@ -59,23 +74,22 @@ class Learner {
     const { value, shares } = weighWindows(this.#sumSegments(text, mask), text.words);
     const penalty = lengthPenalty(text.words.reduce((total, words) => total + words));
     const error = weight * (sigmoid(this.bias + value - penalty) - Number(positive));
-    if (Math.abs(error) < 0.002) return;
-    this.bias -= 0.01 * error;
+    if (Math.abs(error) < NEGLIGIBLE) return;
+    this.bias -= BIAS_RATE * error;
     shares.forEach((share, segment) => {
-      if (share > 0.002) this.#update(text, segment, error * share, mask);
+      if (share > NEGLIGIBLE) this.#update(text, segment, error * share, mask);
     });
   }
 
   #sumSegments({ features, ends }: Encoded, mask: number): number[] {
     const state = this.#state;
-    const dropBelow = this.#dropBelow;
     return ends.map((end, segment) => {
       let sum = 0;
       for (let index = ends[segment - 1] ?? 0; index < end; index++) {
         const feature = features[index] as number;
-        sum += (state[feature * 3] as number) * Number(Math.imul(feature + 1, mask) >= dropBelow);
+        sum += (state[feature * 3] as number) * Number(Math.imul(feature + 1, mask) >= DROP_BELOW);
       }
-      return sum / (1 - TUNING.dropout);
+      return sum / (1 - DROPOUT);
     });
   }
 
@@ -84,7 +98,7 @@ class Learner {
     const end = ends[segment] as number;
     for (let index = ends[segment - 1] ?? 0; index < end; index++) {
       const feature = features[index] as number;
-      if (Math.imul(feature + 1, mask) < this.#dropBelow) continue;
+      if (Math.imul(feature + 1, mask) < DROP_BELOW) continue;
       const at = feature * 3;
       const squares = (state[at + 1] as number) + gradient * gradient;
       state[at + 1] = squares;
@@ -112,7 +126,7 @@ function weighWindows(sums: readonly number[], words: readonly number[]): { valu
   const shares = sums.map(() => 0);
   let total = 0;
   for (const { start, end, scale, value } of windows) {
-    const blame = Math.exp((value - highest) * TUNING.sharp);
+    const blame = Math.exp((value - highest) * SHARPNESS);
     total += blame;
     for (let segment = start; segment < end; segment++) shares[segment] = (shares[segment] as number) + blame * scale;
   }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Edit, EditedText, mergeSpans } from "../../core/edits.js";
+import { type Edit, EditedText, mergeSpans, type Span } from "../../core/edits.js";
 
 /** Tells whether a run of lower-case letters is a word. */
 export type Dictionary = (word: string) => boolean;
@@ -12,7 +12,10 @@ interface Disguise {
 }
 
 const TAG_OFFSET = 0xe0000;
-const LONGEST_WORD = 16;
+const LONGEST_WORD = 13;
+const UNKNOWN_LETTER_COST = 2;
+/** How far each side of a suspect offset is searched. */
+const MARGIN = 128;
 
 const DISGUISES: readonly Disguise[] = [
   {
@@ -26,7 +29,7 @@ const DISGUISES: readonly Disguise[] = [
   },
   {
     // Mail and the base64 command wrap long runs.
-    pattern: /(?:[\w+/-]{60,76}\r?\n){1,512}[\w+/-]{2,76}={0,2}|[\w+/-]{14,32768}={0,2}/g,
+    pattern: /(?<![\w+/-])(?:(?:[\w+/-]{60,76}\r?\n){1,512}[\w+/-]*|[\w+/-]{14}[\w+/-]*)={0,2}/g,
     decode: (run) => apart(readable(Buffer.from(run, "base64"))),
   },
   {
@@ -45,14 +48,21 @@ const DISGUISES: readonly Disguise[] = [
 
 /**
  * The text with its hidden and encoded runs spelt out: tag characters, hex, Base64, percent-encoding, escapes and
- * s p a c e d letters. Undefined when there are none. `toOriginal` maps a span of the result back.
+ * s p a c e d letters. It looks around the `suspects`, which are offsets, and is undefined when it finds nothing.
+ * `toOriginal` maps a span of the result back.
  */
-export function reveal(text: string, isWord: Dictionary): EditedText | undefined {
+export function reveal(text: string, suspects: readonly number[], isWord: Dictionary): EditedText | undefined {
+  if (suspects.length === 0) return undefined;
   const edits: Edit[] = [];
-  for (const { pattern, decode } of DISGUISES) {
-    for (const { 0: run, index: start } of text.matchAll(pattern)) {
-      const replacement = decode(run, isWord);
-      if (replacement !== undefined) edits.push({ start, end: start + run.length, replacement });
+  const around = (offset: number): Span => ({ start: Math.max(0, offset - MARGIN), end: offset + MARGIN });
+  for (const region of mergeSpans(suspects.map(around))) {
+    const nearby = text.slice(region.start, region.end);
+    for (const { pattern, decode } of DISGUISES) {
+      for (let found = pattern.exec(nearby); found; found = pattern.exec(nearby)) {
+        const start = region.start + found.index;
+        const replacement = decode(found[0], isWord);
+        if (replacement !== undefined) edits.push({ start, end: start + found[0].length, replacement });
+      }
     }
   }
   return edits.length === 0 ? undefined : new EditedText(text, mergeSpans(edits));
@@ -78,20 +88,25 @@ function joinSpacedLetters(run: string, isWord: Dictionary): string | undefined 
 
 /** Cuts letters into as few known words as it can. Letters that fit no word stay together. */
 function splitIntoWords(letters: string, isWord: Dictionary): string {
-  const best = [{ cost: 0, start: 0, known: true }];
-  for (let end = 1; end <= letters.length; end++) {
-    let choice = { cost: (best[end - 1]?.cost ?? 0) + 2, start: end - 1, known: false };
-    for (let start = Math.max(0, end - LONGEST_WORD); start < end; start++) {
-      const cost = (best[start]?.cost ?? 0) + 1;
-      if (cost < choice.cost && isWord(letters.slice(start, end))) choice = { cost, start, known: true };
+  // From each position: the cost of the best way to cut the rest, and the length of its first word (0 for none).
+  const costs = new Uint32Array(letters.length + 1);
+  const lengths = new Uint8Array(letters.length);
+  for (let start = letters.length - 1; start >= 0; start--) {
+    let best = (costs[start + 1] as number) + UNKNOWN_LETTER_COST;
+    for (let length = 1; length <= LONGEST_WORD && start + length <= letters.length; length++) {
+      const cost = (costs[start + length] as number) + 1;
+      if (cost > best || !isWord(letters.slice(start, start + length))) continue;
+      best = cost;
+      lengths[start] = length;
     }
-    best.push(choice);
+    costs[start] = best;
   }
-  const pieces: string[] = [];
-  for (let end = letters.length; end > 0; ) {
-    const { start, known } = best[end] as (typeof best)[number];
-    pieces.push(known ? ` ${letters.slice(start, end)} ` : letters.slice(start, end));
-    end = start;
+  const words: string[] = [];
+  for (let start = 0; start < letters.length; ) {
+    let end = start + (lengths[start] as number);
+    if (end === start) while (lengths[end] === 0) end++;
+    words.push(letters.slice(start, end));
+    start = end;
   }
-  return pieces.reverse().join("").replaceAll("  ", " ").trim();
+  return words.join(" ");
 }

@@ -39,6 +39,7 @@ const ESCAPE_HERE = /%[0-9a-f]{2}|&#|\\[ux]/iy;
 const ENCODED_LENGTH = 14;
 const SPACED_LETTERS = 4;
 const HEX_PAIRS = 8;
+const SUSPECT_SPACING = 16;
 
 /** Random, so that nobody can craft a word that takes another's place in a cache. */
 const CHECK_MULTIPLIER = (Math.random() * 2 ** 32) | 0x10001;
@@ -59,12 +60,12 @@ function roleOf(code: number): number {
 export abstract class WordReader {
   /** The word being read. */
   protected readonly letters = new Uint16Array(MAX_WORD_LENGTH + 32);
-  /** The last text had something that `reveal` should look at. */
-  protected mayBeDisguised = false;
+  /** Offsets in the last text that `reveal` should look at, in order. */
+  protected suspects: number[] = [];
   #words = 0;
   #segmentStart = 0;
   #wordEnd = 0;
-  #shortWords = 0;
+  #equalWords = 0;
   #lastLength = 0;
   #lastMark = -2;
 
@@ -74,9 +75,9 @@ export abstract class WordReader {
 
   protected read(text: string): void {
     const letters = this.letters;
-    this.mayBeDisguised = false;
+    if (this.suspects.length > 0) this.suspects = [];
     this.#words = 0;
-    this.#shortWords = 0;
+    this.#equalWords = 0;
     this.#lastMark = -2;
     let index = 0;
     while (index < text.length) {
@@ -96,6 +97,7 @@ export abstract class WordReader {
       if (role <= COMPOUND) index = this.#readUnusualWord(text, start);
       else {
         if (length > 0) this.#word(length, hash, check, start, index);
+        if (length >= ENCODED_LENGTH && /.[A-Z\d]/.test(text.slice(start, index))) this.#suspect(start);
         if (role === SPACE) index++;
         else if (role < LETTER) index = this.#readPunctuation(text, index, role);
       }
@@ -107,12 +109,14 @@ export abstract class WordReader {
     if (this.#words === MAX_SEGMENT_WORDS) this.#endSegment(this.#wordEnd, false);
     if (this.#words++ === 0) this.#segmentStart = start;
     this.#wordEnd = end;
-    this.#shortWords = length <= 2 && length === this.#lastLength ? this.#shortWords + 1 : 1;
+    this.#equalWords = length === this.#lastLength ? this.#equalWords + 1 : 1;
     this.#lastLength = length;
-    if (length >= ENCODED_LENGTH || this.#shortWords >= (length === 1 ? SPACED_LETTERS : HEX_PAIRS)) {
-      this.mayBeDisguised ||= (this.letters[0] as number) < 0x80;
-    }
+    if (this.#equalWords >= SPACED_LETTERS && (length === 1 || this.#equalWords >= HEX_PAIRS)) this.#suspect(start);
     this.onWord(length, hash, check);
+  }
+
+  #suspect(offset: number): void {
+    if (offset >= (this.suspects.at(-1) ?? -SUSPECT_SPACING) + SUSPECT_SPACING) this.suspects.push(offset);
   }
 
   /** Reads a word whose letters are already in place. */
@@ -129,6 +133,7 @@ export abstract class WordReader {
 
   #symbol(symbol: string, start: number, end: number): void {
     for (let index = 0; index < symbol.length; index++) this.letters[index] = symbol.charCodeAt(index);
+    this.#equalWords = 0;
     this.#spelledWord(symbol.length, start, end);
   }
 
@@ -149,7 +154,7 @@ export abstract class WordReader {
       const codePoint = text.codePointAt(index) as number;
       const next = index + (codePoint > 0xffff ? 2 : 1);
       const folded = foldCharacter(codePoint);
-      if (folded === "") this.mayBeDisguised = true;
+      if (folded === "") this.#suspect(index);
       else if (/^[\p{L}\p{N}]/u.test(folded) && !STANDS_ALONE.test(folded)) {
         for (let unit = 0; unit < folded.length; unit++) this.letters[length++] = folded.charCodeAt(unit);
       } else {
@@ -160,6 +165,7 @@ export abstract class WordReader {
       index = next;
     }
     if (length > 0) this.#spelledWord(length, start, index);
+    if (length >= ENCODED_LENGTH) this.#suspect(start);
     return index;
   }
 
@@ -192,7 +198,7 @@ export abstract class WordReader {
 
   #readEscape(text: string, index: number, role: number): number {
     ESCAPE_HERE.lastIndex = index;
-    this.mayBeDisguised ||= ESCAPE_HERE.test(text);
+    if (ESCAPE_HERE.test(text)) this.#suspect(index);
     const escaped = role === BACKSLASH ? text[index + 1] : undefined;
     if (escaped === "n") this.#boundary(index, false);
     return escaped === "n" || escaped === "r" || escaped === "t" ? index + 2 : index + 1;
