@@ -17,6 +17,7 @@ interface Flags extends GuardFlags {
   webhook?: string[];
   retentionDays?: number;
   rateLimit?: number;
+  configs?: string;
   upstream?: string;
   anthropicUpstream?: string;
   trustSystem?: boolean;
@@ -37,6 +38,7 @@ export function register(program: Command): void {
     .command("serve")
     .description("run the review desk and the JSON API")
     .option("--policy <file>", "default: the default checks, and no tools")
+    .option("--configs <folder>", "serve NeMo's chat and checks endpoints for each config or policy folder in it")
     .option("--store <path or URL>", "default: the policy's, or .banister/banister.db")
     .option("--port <number>", "0 takes any free port (default: 8484)", portNumber)
     .option("--host <address>", "where to listen (default: 127.0.0.1, this machine only)")
@@ -58,7 +60,10 @@ export function register(program: Command): void {
 }
 
 async function doorsFrom(guard: Guard, flags: Flags): Promise<Doors> {
-  return { doors: [await gatewayFrom(guard, flags)] };
+  const { nemoFromFlags } = await import("./nemo-flags.js");
+  const gateway = await gatewayFrom(guard, flags);
+  const nemo = await nemoFromFlags(guard, flags);
+  return { doors: nemo ? [nemo.door, gateway] : [gateway], close: nemo?.close };
 }
 
 /** Never OPENAI_API_KEY or the like: a key meant for one provider must not go to whatever URL is given. */

@@ -1,4 +1,5 @@
-import { trace } from "@opentelemetry/api";
+import { context, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { expect, test } from "vitest";
 import { testServer } from "../../test/support/server.js";
@@ -6,6 +7,7 @@ import { testServer } from "../../test/support/server.js";
 test("a request makes a span with its route and verdict, and neither spans nor metrics hold text or ids", async () => {
   const exporter = new InMemorySpanExporter();
   trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
   const { admin } = testServer();
   await admin.post("/v1/conversations/wa-5550101/input", { user: "meera", text: "rude meera.k@example.com" });
   await admin.get("/v1/meera");

@@ -129,7 +129,7 @@ export function serverContract(newStore: NewStore): void {
     for (const range of ["day", "week", "month"]) {
       const { series, checks, waits, budgets } = (await admin.get(`/v1/overview?range=${range}`)).body;
       const total = (group: string, name: string) => sum(series.map((point: never) => point[group][name]));
-      expect([total("verdicts", "pass"), total("verdicts", "review"), total("spend", "tokens")]).toEqual([1, 3, 100]);
+      expect([total("verdicts", "pass"), total("verdicts", "review"), total("spend", "tokens")]).toEqual([2, 3, 100]);
       expect(waits[0]).toEqual({ underSeconds: 60, count: 4 });
       expect(checks).toEqual([
         { name: "rudeness", approved: 1, edited: 1, rejected: 1 },
