@@ -7,6 +7,8 @@ import { sigmoid } from "../detect/classifier/windows.js";
 import { eachClause } from "../detect/scope/clauses.js";
 import { assertExamples } from "../detect/scope/examples.js";
 import { countTopical, requestsIn } from "../detect/scope/requests.js";
+import { dot } from "../detect/scope/vectors.js";
+import { sum } from "../judges/answers.js";
 import { readInWindows } from "../judges/windows.js";
 import { LOCAL_MODEL_KEYS, LOCAL_TIMEOUT_MS, type LocalModelOptions, localModel } from "../providers/local/model.js";
 
@@ -17,6 +19,8 @@ export interface SemanticScopeOptions extends CheckOptions, LocalModelOptions, P
 
 interface Learned {
   vectors: Float32Array[];
+  /** The cosine of unrelated texts. */
+  floor: number;
   /** The closeness at which a text scores 0.5. */
   edge: number;
 }
@@ -26,12 +30,22 @@ const FEWEST_EXAMPLES = 5;
 const WINDOW_CHARS = 1000;
 const SHORT_WORDS = 4;
 const ANSWER_WORDS = 8;
-/** Fewer examples than this resemble each other more than real messages do, so the edge is moved outwards. */
-const ENOUGH_EXAMPLES = 30;
 /** The edge is put where this share of the examples would be flagged if each were new. */
 const FALSE_ALARMS = 0.05;
+/** That estimate is noisy, so it counts only this much against the edge that is usual for so many examples. */
+const OWN_WEIGHT = 0.4;
+/** The usual edge is this times the logarithm of the number of examples, as fitted on CLINC150's validation split. */
+const USUAL_EDGE_PER_E_FOLD = 0.083;
 /** Examples that nearly repeat each other must not shrink the scope to themselves. */
 const HIGHEST_EDGE = 0.5;
+/** Some models put even unrelated texts close together. These show how close, which then counts as zero. */
+const UNRELATED = [
+  "The glacier retreated during the last century.",
+  "Please tune the violin before the rehearsal.",
+  "Which enzyme digests starch?",
+  "His appeal was dismissed by the court.",
+  "How do I knit a scarf?",
+];
 /** A request cut from its message looks less familiar than it is. */
 const SENTENCE_LENIENCY = 0.6;
 /** Closeness this far past the edge moves the score from 0.5 to 0.73. */
@@ -60,7 +74,8 @@ export function semanticScope(options: SemanticScopeOptions): Check {
     try {
       const vectors: Float32Array[] = [];
       for (const example of examples) vectors.push(...(await readInWindows(example, WINDOW_CHARS, model.embed)));
-      return { vectors, edge: edgeOf(vectors) };
+      const floor = meanCosine(await Promise.all(UNRELATED.map(model.embed)));
+      return { vectors, floor, edge: edgeOf(vectors, floor) };
     } catch (error) {
       learning = undefined;
       throw error;
@@ -73,12 +88,15 @@ export function semanticScope(options: SemanticScopeOptions): Check {
     if (isChatter(text, answering)) return { findings: [], scores: { [HAZARD]: 0 } };
 
     learning ??= learn();
-    const { vectors, edge } = await learning;
+    const { vectors, floor, edge } = await learning;
     let score = 0;
     for (const [part, leniency] of partsOf(text)) {
       await readInWindows(part, WINDOW_CHARS, async (window) => {
         signal.throwIfAborted();
-        score = Math.max(score, sigmoid((edge * leniency - closeness(await model.embed(window), vectors)) / SOFTNESS));
+        score = Math.max(
+          score,
+          sigmoid((edge * leniency - closeness(await model.embed(window), vectors, floor)) / SOFTNESS),
+        );
       });
     }
     const action = actionForScore(score, thresholds);
@@ -117,19 +135,21 @@ function partsOf(text: string): Map<string, number> {
   return new Map([...requests.map((request) => [request, SENTENCE_LENIENCY] as const), [text, 1]]);
 }
 
-/** The mean cosine with the two nearest examples. */
-function closeness(vector: Float32Array, examples: readonly Float32Array[]): number {
-  const cosines = examples.map((example) =>
-    example.reduce((dot, value, at) => dot + value * (vector[at] as number), 0),
-  );
-  const [nearest = 0, next = 0] = cosines.sort((a, b) => b - a);
-  return (nearest + next) / 2;
+function meanCosine(vectors: readonly Float32Array[]): number {
+  const cosines = vectors.flatMap((a, at) => vectors.slice(0, at).map((b) => dot(a, b)));
+  return sum(cosines) / cosines.length;
 }
 
-function edgeOf(vectors: readonly Float32Array[]): number {
-  const leftOut = vectors.map((vector, at) => closeness(vector, vectors.toSpliced(at, 1))).sort((a, b) => a - b);
+/** How near the two nearest examples are, from 0 for unrelated to 1 for the same. */
+function closeness(vector: Float32Array, examples: readonly Float32Array[], floor: number): number {
+  const [nearest = 0, next = 0] = examples.map((example) => dot(vector, example)).sort((a, b) => b - a);
+  return ((nearest + next) / 2 - floor) / (1 - floor);
+}
+
+function edgeOf(vectors: readonly Float32Array[], floor: number): number {
+  const leftOut = vectors.map((vector, at) => closeness(vector, vectors.toSpliced(at, 1), floor)).sort((a, b) => a - b);
   const rank = Math.max(0, FALSE_ALARMS * (leftOut.length + 1) - 1);
   const [below = 0, above = below] = leftOut.slice(Math.floor(rank));
-  const trust = Math.sqrt(Math.min(1, vectors.length / ENOUGH_EXAMPLES));
-  return trust * Math.min(HIGHEST_EDGE, below + (above - below) * (rank % 1));
+  const own = below + (above - below) * (rank % 1);
+  return Math.min(HIGHEST_EDGE, OWN_WEIGHT * own + (1 - OWN_WEIGHT) * USUAL_EDGE_PER_E_FOLD * Math.log(vectors.length));
 }
