@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { isRecord } from "../core/json.js";
 import type { Guard } from "../guard/guard.js";
 import type { GuardOptions } from "../guard/options.js";
@@ -27,7 +26,7 @@ export async function optionsFromPolicy(policy: string | undefined): Promise<Gua
 async function optionsFromModule(file: string): Promise<GuardOptions> {
   const { importCode } = await import("../policy/code.js");
   const { PolicyError } = await import("../policy/problems.js");
-  const { default: options } = await importCode(resolve(file), { file });
+  const { default: options } = await importCode(file);
   if (isRecord(options) && options.constructor === Object) return options;
   throw new PolicyError({ file }, "Its default export is not a set of options.", "Export what `createGuard` takes.");
 }

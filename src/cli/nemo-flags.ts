@@ -15,7 +15,7 @@ export interface NemoFlags extends GuardFlags {
 export async function nemoFromFlags(
   guard: Guard,
   { policy, configs, store, upstream }: NemoFlags,
-): Promise<{ door: Hono; close(): Promise<unknown> } | undefined> {
+): Promise<{ door: Hono; close(): Promise<void> } | undefined> {
   const several =
     configs === undefined ? new Map<string, Bot>() : await loadBots(configs, { store, withoutCode: true });
   const bots = new Map(several);
@@ -30,6 +30,8 @@ export async function nemoFromFlags(
   if (bots.size === 0) return undefined;
   return {
     door: nemoRoutes({ bots, defaultId, passOn: upstream !== undefined }),
-    close: () => Promise.all(Array.from(several.values(), (bot) => bot.guard.close())),
+    async close() {
+      for (const bot of several.values()) await bot.guard.close();
+    },
   };
 }

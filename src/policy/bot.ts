@@ -12,6 +12,7 @@ import { type AgentResult, runAgent } from "../guard/agent.js";
 import type { ConversationOptions } from "../guard/conversation.js";
 import { createGuard, Guard } from "../guard/guard.js";
 import type { Settings } from "../guard/options.js";
+import { statelessContext } from "../guard/stateless.js";
 import { transcript } from "../guard/transcript.js";
 import { ClientHistory } from "./client-history.js";
 import { policyFoldersIn } from "./layers.js";
@@ -128,9 +129,15 @@ export class Bot {
       const prompt = transcript(system, [...history.slice(0, -1), ...documents, ...history.slice(-1)], fencing);
       text = (await this.#model(verdict, request).complete({ ...prompt, signal })).text;
     }
-    return this.#result(
-      await this.guard.check("output", text, { system: system || undefined, history, sources, signal }),
-    );
+    // Only the policy's own instructions vouch for a link: a client's system message may hold retrieved text.
+    const context = statelessContext(this.#settings, "output", {
+      system: this.#policy.instructions,
+      history,
+      sources,
+      signal,
+    });
+    const screening = await this.#settings.screens.output.run(text, { ...context, system: system || undefined, mask });
+    return this.#result(screening.verdict);
   }
 
   async #inConversation(

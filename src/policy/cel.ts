@@ -49,11 +49,13 @@ function createEnvironment(): Environment {
   );
 }
 
-const environment = createEnvironment();
+const conditions = createEnvironment();
+/** An id may be a number, and a lock joins it to its prefix. */
+const locks = createEnvironment().registerOperator("string + double: string", (text, id) => `${text}${id}`);
 
 /** Compiles a rule's condition. `argumentNames`, if the tool's schema gives them, catches misspellings. */
 export function compileCondition(source: string, argumentNames?: string[]): (context: Context) => boolean {
-  const { evaluate, type } = compile(source, argumentNames);
+  const { evaluate, type } = compile(conditions, source, argumentNames);
   if (type !== "bool" && type !== "dyn")
     throw invalidOption(`The condition gives a ${type}, not true or false.`, "Compare it with something.");
   return evaluate as (context: Context) => boolean;
@@ -61,7 +63,7 @@ export function compileCondition(source: string, argumentNames?: string[]): (con
 
 /** Compiles a `lock`, which names what a call acts on. */
 export function compileLock(source: string, argumentNames?: string[]): (context: Context) => string {
-  const { evaluate, type, nodes } = compile(source, argumentNames);
+  const { evaluate, type, nodes } = compile(locks, source, argumentNames);
   const example = `Write it like \`'"order:" + args.orderId'\`.`;
   if (nodes.some((node) => isVariable(node, "record")))
     throw invalidOption("A lock is taken before the record is loaded, so it cannot use it.", example);
@@ -79,10 +81,10 @@ interface Compiled {
   nodes: ASTNode[];
 }
 
-function compile(source: string, argumentNames: string[] | undefined): Compiled {
-  const nodes = nodesOf(parse(source).ast);
+function compile(environment: Environment, source: string, argumentNames: string[] | undefined): Compiled {
+  const nodes = nodesOf(parse(environment, source).ast);
   for (const node of nodes) assertSensible(node, argumentNames);
-  const program = parse(withLinearMatches(source, nodes));
+  const program = parse(environment, withLinearMatches(source, nodes));
   const { type = "dyn", error } = program.check();
   if (error) {
     const variable = /^Unknown variable: (\w+)/.exec(error.summary)?.[1];
@@ -99,7 +101,7 @@ function compile(source: string, argumentNames: string[] | undefined): Compiled 
   return { evaluate, type, nodes };
 }
 
-function parse(source: string): ParseResult {
+function parse(environment: Environment, source: string): ParseResult {
   try {
     return environment.parse(source);
   } catch (error) {

@@ -8,6 +8,7 @@ import { moderation } from "../checks/moderation.js";
 import { names } from "../checks/names.js";
 import { pattern } from "../checks/pattern.js";
 import { pii } from "../checks/pii.js";
+import { promptLeak } from "../checks/prompt-leak.js";
 import { scope } from "../checks/scope.js";
 import { semanticScope } from "../checks/semantic-scope.js";
 import { sqlInjection } from "../checks/sql-injection.js";
@@ -31,6 +32,7 @@ const FACTORIES: Record<string, Factory> = {
   names,
   pattern,
   pii,
+  promptLeak,
   scope,
   semanticScope,
   sqlInjection,

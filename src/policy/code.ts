@@ -1,22 +1,20 @@
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../core/errors.js";
-import { type Place, PolicyError } from "./problems.js";
+import { PolicyError } from "./problems.js";
 import { suggest } from "./suggest.js";
 import type { Path, YamlFile } from "./yaml-file.js";
 
 /** Functions, checks and rules that a policy may name. */
 export type Code = Readonly<Record<string, unknown>>;
 
-/** A module's exports. `place` is where it was named. */
-export async function importCode(path: string, place: Place): Promise<Code> {
+/** A module's exports. An error is placed in the policy that named it, if one did. */
+export async function importCode(file: string, namedIn?: YamlFile): Promise<Code> {
   try {
-    return await import(pathToFileURL(path).href);
+    return await import(pathToFileURL(file).href);
   } catch (error) {
-    throw new PolicyError(
-      place,
-      `The module cannot be loaded: ${messageOf(error).replace(/ imported from .*/s, "")}.`,
-      "Give the path of a JavaScript module that Node can import.",
-    );
+    const problem = `The module cannot be loaded: ${messageOf(error).replace(/ imported from .*/s, "")}.`;
+    const nextStep = "Give the path of a JavaScript module that Node can import.";
+    throw namedIn?.error(["code"], problem, nextStep) ?? new PolicyError({ file }, problem, nextStep);
   }
 }
 

@@ -59,7 +59,7 @@ export async function readPolicy(path: string, options: LoadOptions = {}): Promi
 async function gatherCode(files: FileLayer[], { code, withoutCode }: LoadOptions): Promise<Code | undefined> {
   const modules: Code[] = [];
   for (const { source, data } of files) {
-    if (data.code) modules.push(await importCode(resolve(dirname(source.file), data.code), source.placeOf(["code"])));
+    if (data.code) modules.push(await importCode(resolve(dirname(source.file), data.code), source));
   }
   return withoutCode && !code && modules.length === 0 ? undefined : Object.assign({}, ...modules, code);
 }

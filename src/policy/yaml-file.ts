@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { GuardError, messageOf } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { readText } from "../core/read-text.js";
@@ -17,6 +17,7 @@ const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   MULTIPLE_DOCS: "Remove the `---` line, or split the file in two.",
   TAG_RESOLVE_FAILED: "Put a value that starts with `!` in quotes.",
+  RESOURCE_EXHAUSTION: `Nest it no more than ${MAX_DEPTH} deep.`,
   BAD_DQ_ESCAPE: "Use single quotes around text with backslashes.",
 };
 const SYNTAX_FIX = "Check the indentation, and put quotes around a value that holds `: `, `#` or braces.";
@@ -34,13 +35,14 @@ export class YamlFile {
   readonly #document: Document;
   /** Values taken from the environment, with what stands for each in messages. */
   readonly #secrets = new Map<string, string>();
+  readonly #secretWords = new Map<string, Set<string>>();
 
   constructor(
     readonly file: string,
     text: string,
   ) {
     // The parser's own test for repeated keys takes quadratic time, and its pretty errors quote the file.
-    const options = { uniqueKeys: false, prettyErrors: false, merge: true, stringKeys: false };
+    const options = { uniqueKeys: false, prettyErrors: false, merge: true };
     this.#document = parseDocument(text, { ...options, lineCounter: this.#lines });
     const [error] = [...this.#document.errors, ...this.#document.warnings];
     if (error) {
@@ -66,7 +68,7 @@ export class YamlFile {
   }
 
   /** The line of the value at `path`, or of the nearest thing around it that is written out. */
-  placeOf(path: Path): Place {
+  #placeOf(path: Path): Place {
     let node: unknown = this.#document.contents;
     let offset = this.#document.contents?.range?.[0];
     for (const step of path) {
@@ -80,7 +82,12 @@ export class YamlFile {
   }
 
   error(path: Path, problem: string, nextStep: string): PolicyError {
-    return new PolicyError(this.placeOf(path), this.#withoutSecrets(problem), this.#withoutSecrets(nextStep));
+    // A parser may quote any part of the value that it failed on.
+    const words = this.#secretWords.get(path.join("\0"));
+    const told = words
+      ? this.#withoutSecrets(problem).replace(/\w+/g, (word) => (words.has(word) ? "…" : word))
+      : problem;
+    return new PolicyError(this.#placeOf(path), this.#withoutSecrets(told), this.#withoutSecrets(nextStep));
   }
 
   /** Runs `build`, placing any set-up error at `path`, or at the key of `options` that the error names. */
@@ -102,26 +109,27 @@ export class YamlFile {
 
   #assertSound(): void {
     let aliases = 0;
+    const anchors = new Set<string>();
     const refuse = (node: unknown, problem: string, nextStep: string): never => {
       throw new PolicyError(this.#placeAt(startOf(node)), problem, nextStep);
     };
-    visit(this.#document, {
-      Alias: (_, node) => {
+    visit(this.#document, (_, node, ancestors) => {
+      // Each level of a map is two nodes: the map and a pair.
+      if (ancestors.length > 2 * MAX_DEPTH) refuse(node, `It is nested more than ${MAX_DEPTH} deep.`, "Flatten it.");
+      if (isAlias(node)) {
         if (++aliases > MAX_ALIASES) refuse(node, `It has more than ${MAX_ALIASES} aliases.`, "Write the values out.");
-        if (!node.resolve(this.#document))
+        if (!anchors.has(node.source))
           refuse(node, "A value that starts with `*` is an alias, and this one has no anchor.", "Put it in quotes.");
-      },
-      Map: (_, map, ancestors) => {
-        if (ancestors.length > 2 * MAX_DEPTH) refuse(map, `It is nested more than ${MAX_DEPTH} deep.`, "Flatten it.");
-        const seen = new Set<string>();
-        for (const { key } of map.items) {
-          if (!isScalar(key)) refuse(key ?? map, "A key must be plain text.", SYNTAX_FIX);
-          const name = String(key);
-          if (name === "__proto__") refuse(key, "A key cannot be `__proto__`.", "Rename it.");
-          if (seen.has(name)) refuse(key, `The key \`${name}\` is given twice.`, "Merge the two.");
-          seen.add(name);
-        }
-      },
+      } else if (isNode(node) && node.anchor) anchors.add(node.anchor);
+      if (!isMap(node)) return;
+      const seen = new Set<string>();
+      for (const { key } of node.items) {
+        if (!isScalar(key)) refuse(key ?? node, "A key must be plain text.", SYNTAX_FIX);
+        const name = String(key);
+        if (name === "__proto__") refuse(key, "A key cannot be `__proto__`.", "Rename it.");
+        if (seen.has(name)) refuse(key, `The key \`${name}\` is given twice.`, "Merge the two.");
+        seen.add(name);
+      }
     });
   }
 
@@ -145,6 +153,8 @@ export class YamlFile {
         throw this.error(path, `The environment variable ${name} is not set.`, nextStep);
       }
       this.#secrets.set(value, written);
+      const at = path.join("\0");
+      this.#secretWords.set(at, new Set([...(this.#secretWords.get(at) ?? []), ...(value.match(/\w+/g) ?? [])]));
       return value;
     });
   }

@@ -27,7 +27,7 @@ const MAX_DOCUMENT = 10_000_000;
 export async function compileNemo(root: string, given: Code, env: Environment): Promise<Policy> {
   const folder = await readNemoFolder(root);
   const file = ACTION_MODULES.map((name) => resolve(root, name)).find((path) => existsSync(path));
-  const code = { ...(file && (await importCode(file, { file }))), ...given };
+  const code = { ...(file && (await importCode(file))), ...given };
   await refusePython(folder, code, BUILT_IN_ACTIONS);
   refuseGenerationPrompts(folder);
   const notes: string[] = [];

@@ -7,12 +7,15 @@ const NAME = "rails";
 
 /**
  * Checks that take turns: each group runs side by side, and only if the ones before it refused nothing.
- * Masking checks stay outside, since a guard runs them first whatever their place.
+ * Checks that mask, only observe or fail open stay outside, where the guard gives them that treatment.
  */
 export function inOrder(groups: Check[][]): Check[] {
-  const masking = groups.flat().filter(({ masks }) => masks);
-  const steps = groups.map((group) => group.filter(({ masks }) => !masks)).filter((group) => group.length > 0);
-  if (steps.length <= 1) return [...masking, ...steps.flat()];
+  const staysOutside = ({ masks, observe, failOpen }: Check): boolean => Boolean(masks || observe || failOpen);
+  const outside = groups.flat().filter(staysOutside);
+  const steps = groups
+    .map((group) => group.filter((check) => !staysOutside(check)))
+    .filter((group) => group.length > 0);
+  if (steps.length <= 1) return [...outside, ...steps.flat()];
 
   async function run(subject: Subject): Promise<CheckResult> {
     const findings: Flag[] = [];
@@ -27,13 +30,13 @@ export function inOrder(groups: Check[][]): Check[] {
           route: check.route ?? flag.route,
           reply: check.reply ?? flag.reply,
         });
-        if (!check.observe && !(failed && check.failOpen)) findings.push(...(failed ? flags : flags.map(own)));
+        findings.push(...(failed ? flags : flags.map(own)));
       }
       if (findings.some(({ action }) => action !== "redact")) break;
     }
     return { findings, scores };
   }
-  return [...masking, { name: NAME, run, timeoutMs: REMOTE_TIMEOUT_MS * steps.length }];
+  return [...outside, { name: NAME, run, timeoutMs: REMOTE_TIMEOUT_MS * steps.length }];
 }
 
 /** The rail or check that raised a finding. */
