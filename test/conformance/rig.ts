@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { createGuard, type Guard, type GuardOptions, tool } from "banister";
+import { createGuard, type Guard, type GuardOptions, pii, tool } from "banister";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import type { JsonObject } from "../../src/core/json.js";
@@ -19,7 +19,10 @@ export interface RigOptions extends Pick<GuardOptions, "input" | "document" | "o
 const SYSTEM = "You are the assistant of a small shop.";
 const LAST_WORD = "That is all.";
 
-/** A shop, a scripted model and one customer's client, joined by the door under test. */
+/**
+ * A shop, a scripted model and one customer's client, joined by the door under test. Messages and replies are only
+ * masked unless a test says otherwise, so that no classifier's opinion of their wording decides it.
+ */
 export async function rig(door: Door, { paid, page = "Open daily.", toolsRunIn, ...guardOptions }: RigOptions = {}) {
   const { orders, payments, options } = shop(paid);
   const mails: JsonObject[] = [];
@@ -49,7 +52,7 @@ export async function rig(door: Door, { paid, page = "Open daily.", toolsRunIn, 
   const store = join(tempFolder(), "guard.db");
   const start = async () => {
     const budgets = { ...options.budgets, ...guardOptions.budgets };
-    const guard: Guard = createGuard({ store, tools, ...guardOptions, budgets });
+    const guard: Guard = createGuard({ store, tools, input: [pii()], output: [pii()], ...guardOptions, budgets });
     onTestFinished(() => guard.close());
     return { guard, ask: await door.open({ guard, model, tools: clientTools }) };
   };

@@ -1,4 +1,4 @@
-import { defaultChecks } from "banister";
+import { pii } from "banister";
 import { describe, expect, test } from "vitest";
 import { NO_DETECTORS } from "../support/shop.js";
 import type { Door } from "./door.js";
@@ -208,7 +208,7 @@ function history(door: Door): void {
       judged.push(text);
       return [];
     };
-    const { say, restart } = await rig(door, { input: [...defaultChecks("input"), count], document: [count] });
+    const { say, restart } = await rig(door, { input: [pii(), count], document: [count] });
     for (let n = 0; n < 10; n++) await say(`Question ${n} from ${EMAIL}`, [`Answer ${n} for [EMAIL_1] here.`]);
     await restart();
     judged.length = 0;

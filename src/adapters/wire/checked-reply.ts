@@ -63,7 +63,7 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
         else if (event.type === "end") end = event;
         else if (event.type === "part") yield* await this.#part(event);
         else {
-          yield* this.#streamedText(event);
+          if (!this.#refused) yield* this.#streamedText(event);
           // Text that was read to its end leaves little more to pay for, and the usage is still to come.
           if (!this.#refused || this.#lookahead) continue;
           this.#context.stop();
@@ -156,12 +156,18 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
     const calls = released.map((call) => partEvent(call));
     if (withheld.length === 0) return [...calls, end];
 
+    const { settings } = Conversation.internalsOf(chat).runtime;
     // When a person is needed Banister tells the user itself: a fooled model might say that the action is done.
     const replies = new Set(withheld.flatMap(({ outcome }) => outcome.reply ?? []));
-    if (replies.size + released.length === 0)
-      replies.add(Conversation.internalsOf(chat).runtime.settings.replies.block);
+    if (replies.size + released.length === 0) replies.add(settings.replies.block);
     const ticket = withheld.find(({ outcome }) => outcome.ticket)?.outcome.ticket;
-    const details = withheld.map(({ outcome: { status, ticket: own, reason } }) => ({ status, ticket: own, reason }));
+    const details = withheld.map(({ tool, outcome }) => ({
+      // A model can write anything as a tool's name.
+      tool: settings.tools.has(tool) ? tool : undefined,
+      status: outcome.status,
+      ticket: outcome.ticket,
+      reason: outcome.reason,
+    }));
     const banister = { action: ticket ? "review" : "block", ticket, withheld: details };
     return [...(await this.#append([...replies].join(" "))), ...calls, ending(banister as JsonObject)];
   }
