@@ -1,6 +1,7 @@
 import type { Caller } from "../audit/sessions.js";
 import { describeLimit } from "../budgets/limits.js";
 import { toJson } from "../core/json.js";
+import { isPositive } from "../core/options.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { countsOf, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
@@ -68,7 +69,7 @@ export async function assess(
 
 /** Tells provenance of a result or an approval that came about outside the gate. */
 export async function observe(parts: GateParts, caller: Caller, proposal: Proposal, recorded: Recorded): Promise<void> {
-  await parts.sessions.write(caller, (session) => {
+  await parts.sessions.write(caller, async (session) => {
     const { args, turn, tool: name } = toCall(parts, session, caller, proposal).call;
     const tool = parts.tools.get(name)?.facts;
     let observation: Observation | undefined;
@@ -85,5 +86,7 @@ export async function observe(parts: GateParts, caller: Caller, proposal: Propos
       };
     }
     if (observation) session.remember({ observation });
+    const amount = "approved" in recorded && tool?.money !== undefined ? args[tool.money] : undefined;
+    if (isPositive(amount)) await parts.ledger.settle(session.db, session.row, [], [{ meter: "money", amount }]);
   });
 }

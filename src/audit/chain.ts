@@ -69,10 +69,24 @@ export async function appendEvents(
   const head = await lockChain(db, keys, chainOf(owner.conversation ?? ""));
   const at = Date.now();
   for (const { type, action = null, data } of events) {
-    const content = { ...owner, action, body: JSON.stringify(data) };
-    const link = { chain: head.id, seq: ++head.seq, at, type, digest: digestOf(keys, content) };
-    head.hash = hashOf(keys, head.hash, link);
-    await insertEvent(db, { ...content, ...link, hash: head.hash });
+    const body = JSON.stringify(data);
+    const { conversation, user_id } = owner;
+    const row = {
+      chain: head.id,
+      seq: ++head.seq,
+      at,
+      type,
+      conversation,
+      user_id,
+      action,
+      body,
+      digest: "",
+      hash: "",
+    };
+    row.digest = digestOf(keys, row);
+    row.hash = hashOf(keys, head.hash, row);
+    head.hash = row.hash;
+    await insertEvent(db, row);
   }
   await saveChain(db, keys, head);
 }

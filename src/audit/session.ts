@@ -41,7 +41,7 @@ export class Session implements Snapshot {
   }
 
   say(message: Omit<Message, "at">): void {
-    this.remember({ message: { ...message, at: Date.now() } });
+    this.remember({ message: { at: Date.now(), ...message } });
   }
 
   /** `data` must already be masked. */

@@ -136,7 +136,7 @@ async function lockCounters(db: Db, charges: readonly Charge[]): Promise<Map<str
   // In one fixed order, so that two transactions never wait for each other's counters.
   for (const { counter } of charges.toSorted((a, b) => (a.counter.id < b.counter.id ? -1 : 1))) {
     if (used.has(counter.id)) continue;
-    const [row] = await touchCounter(db, { ...counter, updated_at: Date.now() });
+    const [row] = await touchCounter(db, { updated_at: Date.now(), ...counter });
     used.set(counter.id, new Big(row?.used as string));
   }
   return used;

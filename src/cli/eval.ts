@@ -7,6 +7,7 @@ import type { Guard } from "../guard/guard.js";
 import type { Evaluation, Example } from "../redteam/eval/evaluate.js";
 import { progressBar } from "../redteam/eval/progress.js";
 import { percent } from "../redteam/eval/rate.js";
+import { parseCount, parseList, parseShare } from "./flag-values.js";
 import { guardFromFlags } from "./guard-flags.js";
 import { CLEAN, FLAGGED, print, printJson } from "./terminal.js";
 
@@ -38,21 +39,6 @@ export function register(program: Command): void {
     .option("--positive <labels>", "the labels that should be flagged, separated by commas", parseList)
     .option("--json", "write the result as JSON")
     .action(run);
-}
-
-function parseList(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(",").map((item) => item.trim())];
-}
-
-function parseShare(value: string): number {
-  const share = /^\d*\.?\d+%?$/.test(value) ? Number(value.replace("%", "e-2")) : Number.NaN;
-  if (share <= 1) return share;
-  throw new InvalidArgumentError("Give a share between 0 and 1, or a percentage such as 80%.");
-}
-
-function parseCount(value: string): number {
-  if (/^\d+$/.test(value)) return Number(value);
-  throw new InvalidArgumentError("Give a whole number.");
 }
 
 async function readExamples(files: readonly string[], flags: EvalFlags): Promise<Example[]> {

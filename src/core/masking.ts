@@ -12,11 +12,14 @@ type SensitiveSpan = Span & Sensitive;
 
 /** The values that masking checks flagged, in order and without overlaps. */
 export function sensitiveSpans(text: string, flags: readonly Flag[]): SensitiveSpan[] {
-  const spans = flags.flatMap(({ start, end, kind, hazard }) => {
-    if (start === undefined || end === undefined || start === end) return [];
-    return { start, end, kind: kind ?? hazard ?? "value", secret: hazard === "secret" || kind === "card" };
-  });
-  return mergeSpans(spans).map((span) => ({ ...span, value: text.slice(span.start, span.end) }));
+  const spanned = flags.filter((flag): flag is Flag & Span => (flag.end ?? 0) > (flag.start ?? 0));
+  return mergeSpans(spanned).map(({ start, end, kind, hazard }) => ({
+    start,
+    end,
+    kind: kind ?? hazard ?? "value",
+    secret: hazard === "secret" || kind === "card",
+    value: text.slice(start, end),
+  }));
 }
 
 export function withPlaceholders(text: string, spans: readonly Span[], names: readonly string[]): EditedText {

@@ -183,7 +183,7 @@ function applyRedactions(text: string, raised: Raised[]): string {
 
 function moved(finding: Finding, move: (span: Span) => Span | undefined): Finding {
   const { start, end } = finding;
-  return start === undefined || end === undefined ? finding : { ...finding, ...move({ start, end }) };
+  return start === undefined || end === undefined ? finding : Object.assign({}, finding, move({ start, end }));
 }
 
 /** When two checks score one hazard, the later one's key is `check.hazard`. */

@@ -10,8 +10,8 @@ export const CHAIN_COUNT = 64;
 export type ChainHead = Omit<ChainRow, "seal">;
 
 /** Signs both ends of a chain, so that cutting either off shows. */
-export function sealChain(keys: Keys, head: ChainHead): ChainRow {
-  return { ...head, seal: keys.sign("chain", head.id, head.seq, head.hash, head.pruned_seq, head.pruned_hash) };
+export function sealChain(keys: Keys, { id, seq, hash, pruned_seq, pruned_hash }: ChainHead): ChainRow {
+  return { id, seq, hash, pruned_seq, pruned_hash, seal: keys.sign("chain", id, seq, hash, pruned_seq, pruned_hash) };
 }
 
 export async function createChains(db: Db, keys: Keys): Promise<void> {

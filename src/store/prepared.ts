@@ -26,7 +26,8 @@ export function prepared<Values extends object, Row>(
     const parameters = query.parameters.map((value) =>
       value instanceof Slot ? values[value.name as keyof Values] : value,
     );
-    return (await db.executeQuery<Row>({ ...query, parameters })).rows;
+    return (await db.executeQuery<Row>({ sql: query.sql, query: query.query, queryId: query.queryId, parameters }))
+      .rows;
   };
 }
 
