@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { DataFileOptions } from "../core/data-file.js";
 import { GuardError, invalidOption } from "../core/errors.js";
 import { printable } from "../core/printable.js";
