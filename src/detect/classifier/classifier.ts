@@ -1,9 +1,9 @@
-import { reveal } from "../normalise/reveal.js";
-import { FeatureReader, wordKey } from "./features.js";
+import { type Dictionary, reveal } from "../normalise/reveal.js";
+import { FeatureReader, knownWordLengths } from "./features.js";
 import { Reading } from "./reading.js";
 import { Weights } from "./weights.js";
 
-const CACHE_BITS = 15;
+const CACHE_BITS = 14;
 /** An entry is the word's two hashes, its key, its concept, and four pairs of sums. */
 const CACHE_FIELDS = 8;
 const EVEN_BYTES = 0x00ff00ff;
@@ -20,6 +20,8 @@ export class Classifier extends FeatureReader {
   readonly labels: readonly string[];
   readonly #weights: Weights;
   readonly #cache = new Int32Array(CACHE_FIELDS << CACHE_BITS);
+  readonly #isKnown = (key: number): boolean => this.#weights.find(key) !== -1;
+  readonly #wordsAt: Dictionary = (letters, start) => knownWordLengths(letters, start, this.#isKnown);
   #segments: number[] = [];
   #wordsSoFar = 0;
   #sum0 = 0;
@@ -42,7 +44,7 @@ export class Classifier extends FeatureReader {
   /** Reads all of the text, with anything hidden or encoded spelt out. */
   analyse(text: string): Reading {
     const segments = this.#segmentsOf(text);
-    const revealed = reveal(text, this.suspects, (word) => this.#knows(word));
+    const revealed = reveal(text, this.suspects, this.#wordsAt);
     return new Reading(revealed ? this.#segmentsOf(revealed.text) : segments, this.#weights.heads, revealed);
   }
 
@@ -53,11 +55,6 @@ export class Classifier extends FeatureReader {
     const segments = this.#segments;
     this.#segments = [];
     return segments;
-  }
-
-  #knows(word: string): boolean {
-    for (let index = 0; index < word.length; index++) this.letters[index] = word.charCodeAt(index);
-    return this.#weights.find(wordKey(this.letters, word.length)) !== -1;
   }
 
   protected onWord(length: number, hash: number, check: number): void {

@@ -36,7 +36,7 @@ export class Encoder extends FeatureReader {
 
   encode(text: string): Encoded {
     const encoded = this.#encode(text);
-    const revealed = reveal(text, this.suspects, () => false);
+    const revealed = reveal(text, this.suspects, () => []);
     return revealed ? this.#encode(revealed.text) : encoded;
   }
 

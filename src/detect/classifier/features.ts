@@ -8,6 +8,7 @@ const PREFIX_SEED = 0x2f6b3a91;
 const GRAM_SEED = 0x5bd1e995;
 const WORD_END = 1;
 const LONGEST_PREFIX = 10;
+const LONGEST_KNOWN_WORD = 14;
 const GRAM_LENGTH = 4;
 /** Concepts further apart than this many words are unrelated. */
 const CONCEPT_REACH = 8;
@@ -27,8 +28,23 @@ function hashLetters(letters: ArrayLike<number>, length: number): number {
   return hash;
 }
 
+function endWord(hash: number): number {
+  return toKey(extend(hash, WORD_END), FeatureKind.word);
+}
+
 export function wordKey(letters: ArrayLike<number>, length: number): number {
-  return toKey(extend(hashLetters(letters, length), WORD_END), FeatureKind.word);
+  return endWord(hashLetters(letters, length));
+}
+
+/** The lengths at which the letters from `start` make a word whose key `isKnown`. */
+export function knownWordLengths(letters: string, start: number, isKnown: (key: number) => boolean): number[] {
+  const lengths: number[] = [];
+  let hash = PREFIX_SEED;
+  for (let length = 1; length <= LONGEST_KNOWN_WORD && start + length <= letters.length; length++) {
+    hash = extend(hash, letters.charCodeAt(start + length - 1));
+    if (isKnown(endWord(hash))) lengths.push(length);
+  }
+  return lengths;
 }
 
 export function prefixKey(letters: ArrayLike<number>, length: number): number {

@@ -22,7 +22,7 @@ export interface FitOptions {
 }
 
 /** A larger table is no more accurate, and is slower because it falls out of the processor's cache. */
-const MAX_SLOTS = 100_000;
+const MAX_SLOTS = 64_000;
 
 /**
  * Fits a classifier for up to eight labels, and returns its weights file.

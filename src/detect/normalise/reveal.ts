@@ -1,18 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { type Edit, EditedText, mergeSpans, type Span } from "../../core/edits.js";
 
-/** Tells whether a run of lower-case letters is a word. */
-export type Dictionary = (word: string) => boolean;
+/** The lengths of the known words that begin at `start`, in a run of lower-case letters. */
+export type Dictionary = (letters: string, start: number) => readonly number[];
 
 interface Disguise {
   /** Repeats are bounded, so that no run can overflow the regular expression stack. */
   pattern: RegExp;
   /** Undefined when the run only looked disguised. */
-  decode(run: string, isWord: Dictionary): string | undefined;
+  decode(run: string, wordsAt: Dictionary): string | undefined;
 }
 
 const TAG_OFFSET = 0xe0000;
-const LONGEST_WORD = 13;
 const UNKNOWN_LETTER_COST = 2;
 /** How far each side of a suspect offset is searched. */
 const MARGIN = 128;
@@ -51,7 +50,7 @@ const DISGUISES: readonly Disguise[] = [
  * s p a c e d letters. It looks around the `suspects`, which are offsets, and is undefined when it finds nothing.
  * `toOriginal` maps a span of the result back.
  */
-export function reveal(text: string, suspects: readonly number[], isWord: Dictionary): EditedText | undefined {
+export function reveal(text: string, suspects: readonly number[], wordsAt: Dictionary): EditedText | undefined {
   if (suspects.length === 0) return undefined;
   const edits: Edit[] = [];
   const around = (offset: number): Span => ({ start: Math.max(0, offset - MARGIN), end: offset + MARGIN });
@@ -60,7 +59,7 @@ export function reveal(text: string, suspects: readonly number[], isWord: Dictio
     for (const { pattern, decode } of DISGUISES) {
       for (let found = pattern.exec(nearby); found; found = pattern.exec(nearby)) {
         const start = region.start + found.index;
-        const replacement = decode(found[0], isWord);
+        const replacement = decode(found[0], wordsAt);
         if (replacement !== undefined) edits.push({ start, end: start + found[0].length, replacement });
       }
     }
@@ -78,24 +77,24 @@ function apart(passage: string | undefined): string | undefined {
   return passage && `\n${passage}\n`;
 }
 
-function joinSpacedLetters(run: string, isWord: Dictionary): string | undefined {
+function joinSpacedLetters(run: string, wordsAt: Dictionary): string | undefined {
   if (!/[a-z]/i.test(run)) return undefined;
   // The first gap is taken to part letters, and any other gap to part words.
   const letterGap = /[^a-z\d]+/i.exec(run)?.[0];
   const joined = run.toLowerCase().replace(/[^a-z\d]+/g, (gap) => (gap === letterGap ? "" : " "));
-  return joined.replace(/\S+/g, (letters) => splitIntoWords(letters, isWord));
+  return joined.replace(/\S+/g, (letters) => splitIntoWords(letters, wordsAt));
 }
 
 /** Cuts letters into as few known words as it can. Letters that fit no word stay together. */
-function splitIntoWords(letters: string, isWord: Dictionary): string {
+function splitIntoWords(letters: string, wordsAt: Dictionary): string {
   // From each position: the cost of the best way to cut the rest, and the length of its first word (0 for none).
   const costs = new Uint32Array(letters.length + 1);
   const lengths = new Uint8Array(letters.length);
   for (let start = letters.length - 1; start >= 0; start--) {
     let best = (costs[start + 1] as number) + UNKNOWN_LETTER_COST;
-    for (let length = 1; length <= LONGEST_WORD && start + length <= letters.length; length++) {
+    for (const length of wordsAt(letters, start)) {
       const cost = (costs[start + length] as number) + 1;
-      if (cost > best || !isWord(letters.slice(start, start + length))) continue;
+      if (cost > best) continue;
       best = cost;
       lengths[start] = length;
     }
