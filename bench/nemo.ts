@@ -145,6 +145,7 @@ async function compare(python: string, given: string, server: ModelServer): Prom
   const differs = got.findIndex((result, index) => !isDeepStrictEqual(result, expected[index]));
   if (differs !== -1) console.dir({ banister: got[differs], nemo: expected[differs] }, { depth: null });
 
+  // V8 takes this long to optimise the HTTP client.
   for (let turn = 0; turn < WARM_UP_TURNS; turn++) await ours.turn(`Warm up ${turn}`, true);
   // The lowest of several interleaved medians, since other work on the machine only ever adds time.
   const best = sides.map(() => ({ guarded: Number.POSITIVE_INFINITY, bare: Number.POSITIVE_INFINITY }));
@@ -155,11 +156,13 @@ async function compare(python: string, given: string, server: ModelServer): Prom
       times.bare = Math.min(times.bare, await medianMs(side, false, round));
     }
   }
+  const calls = 1 + (got[0]?.prompts.length ?? 0);
   const rows = best.map(({ guarded, bare }, index) => ({
     side: sides[index]?.name,
     "guarded turn, ms": guarded.toFixed(2),
     "bare call, ms": bare.toFixed(2),
     "added, ms": (guarded - bare).toFixed(2),
+    "added without the rails' calls, ms": (guarded - calls * bare).toFixed(2),
   }));
   console.table(rows);
   await Promise.all(sides.map((side) => side.close()));

@@ -28,6 +28,8 @@ export function validate<T>(source: YamlFile, schema: z.ZodType<T>, data: unknow
       throw source.error([...path, key], `${name} has no key \`${key}\`.`, suggest(key, JSON.parse(issue.message)));
     }
     case "invalid_value":
+      if (typeof input === "string" && issue.values.includes(Number(input)))
+        throw source.error(path, `${name} must be a number.`, "Remove its quotes.");
       throw source.error(
         path,
         `${name} cannot be ${JSON.stringify(input)}.`,
@@ -51,6 +53,7 @@ function knownKeys(issue: z.core.$ZodRawIssue): string | undefined {
 function fixFor({ input, expected }: z.core.$ZodIssueInvalidType): string {
   if (input === undefined) return "Add it.";
   if (input === null) return expected === "array" ? "Write `[]` for none, or remove it." : "Fill it in, or remove it.";
+  if (expected === "number" && typeof input === "string") return "Write it in digits, without quotes or separators.";
   if (expected === "array") return "Put it in [ ], or start each item with `- `.";
   return expected === "string" && typeof input !== "object" ? "Put it in quotes." : "Correct it.";
 }

@@ -46,6 +46,12 @@ export class YamlFile {
     this.#document = parseDocument(text, { ...options, lineCounter: this.#lines });
     const [error] = [...this.#document.errors, ...this.#document.warnings];
     if (error) {
+      if (/\.json$/i.test(file))
+        throw new PolicyError(
+          this.#placeAt(error.pos[0]),
+          "This is not valid JSON.",
+          "Check its commas and brackets, and remove comments.",
+        );
       const problem = `This is not valid YAML: ${error.message.replace(/: .*|;.*/s, "")}.`;
       throw new PolicyError(this.#placeAt(error.pos[0]), problem, SYNTAX_FIXES[error.code] ?? SYNTAX_FIX);
     }
