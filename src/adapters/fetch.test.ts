@@ -238,6 +238,17 @@ describe.each([
       expect(sent().messages[1].content).toEqual(content);
     });
 
+    test("a Responses item that only the last event holds is still delivered", async () => {
+      const output = [{ type: "message", content: [{ type: "output_text", text: `Ask ${EMAIL}` }] }];
+      const { openai } = await setUp([
+        eventStream([{ type: "response.incomplete", response: { status: "incomplete", output } }]),
+      ]);
+      expect(await openai.responses.stream({ model, input: "Hi" }).finalResponse()).toMatchObject({
+        status: "incomplete",
+        output: [{ content: [{ text: "Ask [EMAIL_1]" }] }],
+      });
+    });
+
     test("a Responses reply echoes the client's instructions, and its made-up ids stay behind", async () => {
       const { openai, sent } = await setUp(["Hi."], { input: flagging("swordfish", "block") });
       const refused = await openai.responses.create({ model, instructions: "Be brief.", input: "swordfish" });
@@ -292,6 +303,42 @@ describe.each([
       await ask({ ...hello, tools: [...offer("add", attack), ...offer("subtract")] });
       expect(JSON.stringify(sent().tools)).not.toContain(attack);
       expect(sent().tools[1]).toEqual(offer("subtract")[0]);
+    });
+
+    test("a check that is down fails the request, and leaves the tools whole for the next", async () => {
+      const check = vi.fn(() => []).mockImplementationOnce(() => JSON.parse("down"));
+      const { ask, sent } = await setUp(["Hi."], { document: [check] });
+      await expect(ask({ ...hello, tools: offer("add") })).rejects.toMatchObject({ status: 503, code: "CHECK_FAILED" });
+      await ask({ ...hello, tools: offer("add") });
+      expect(sent().tools).toEqual(offer("add"));
+    });
+
+    test.each([
+      [{ content: [{ type: "search_result", source: "shelf", title: "Books", content: [] }] }, "done"],
+      [{}, "done"],
+      [{ content: "No such book.", is_error: true }, "failed"],
+      [{ content: "No such book.", status: "failed" }, "failed"],
+    ])("the result %j is reported as %s", async (result, action) => {
+      const script = [{ toolCalls: [{ id: "toolu_1", name: "look", args: {} }] }, "Done."];
+      const { anthropic, guard } = await setUp(script, { tools: { look: tool({ effect: "read" }) } });
+      const { content } = await anthropic.messages.create({ ...hello, max_tokens: 9 });
+      const answer = { role: "user", content: [{ type: "tool_result", tool_use_id: "toolu_1", ...result }] };
+      const messages = [user("Hello"), { role: "assistant" as const, content }, answer as never];
+      await anthropic.messages.create({ model, max_tokens: 9, messages });
+      expect(await guard.audit.search({ type: "call.finished" })).toMatchObject([{ action }]);
+      expect(await guard.audit.search({ type: "input" })).toHaveLength(1);
+    });
+
+    test("a released call that is never reported goes to a person, and its late result to the ticket", async () => {
+      const tools = { book: tool({ effect: "write", risk: "low", timeoutMs: 1 }) };
+      const { ask, guard, sent } = await setUp([{ toolCalls: [{ id: "c1", name: "book", args: {} }] }, "Hm."], {
+        tools,
+      });
+      const reply = await ask(hello);
+      await vi.waitFor(() => guard.sweep().then(async () => expect(await guard.reviews.list()).toHaveLength(1)));
+      await ask({ messages: [user("Hello"), reply, { role: "tool", tool_call_id: "c1", content: "Booked" }] });
+      expect(await guard.reviews.list()).toMatchObject([{ kind: "unknown", notes: [{ kind: "late-result" }] }]);
+      expect(sent().messages.at(-1).content).toContain("not known whether");
     });
 
     test("an application that hands a released call to chat.call runs it once", async () => {

@@ -60,7 +60,11 @@ export function guardFetch(chat: Conversation, options: GuardFetchOptions = {}):
         );
       }
       const request = readRequest(format, await incoming.text(), options);
-      return await exchange({ format, request, chat, options, send, signal });
+      const response = await exchange({ format, request, chat, options, send, signal });
+      // As with any fetch, reading an aborted stream throws.
+      return request.stream
+        ? new Response(response.body?.pipeThrough(new TransformStream(), { signal }), response)
+        : response;
     } catch (error) {
       signal?.throwIfAborted();
       return errorResponse(format ?? messages, error, onError);

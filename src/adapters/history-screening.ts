@@ -1,5 +1,6 @@
 import type { Observation } from "../actions/provenance/observation.js";
 import type { Session } from "../audit/session.js";
+import { GuardError } from "../core/errors.js";
 import { type Json, mapText } from "../core/json.js";
 import { type Finder, maskJson } from "../core/masking.js";
 import type { Stage, Verdict } from "../core/verdict.js";
@@ -45,6 +46,13 @@ export async function screenAside(recall: Recall, stage: Stage, text: string): P
   return recall.write((session) => texts.record(session, stage, { ...screening, verdict }, spent));
 }
 
+/** A check that was only down must fail this request, not withhold the text for the rest of the conversation. */
+export function assertChecked(verdict: Verdict): Verdict {
+  const failed = verdict.findings.find(({ hazard, observed }) => hazard === "error" && !observed);
+  if (!failed) return verdict;
+  throw new GuardError("CHECK_FAILED", { problem: `The check ${failed.check} failed.`, nextStep: "Try again." });
+}
+
 /** `screenAside` for every string in a structure. Gives the same object if all of it passed. */
 export async function screenFields(
   recall: Recall,
@@ -57,10 +65,10 @@ export async function screenFields(
     return text;
   });
   // One reading settles the usual case, in which nothing is found.
-  const whole = await screenAside(recall, stage, [...fields].join("\n"));
+  const whole = assertChecked(await screenAside(recall, stage, [...fields].join("\n")));
   if (whole.action === "pass") return { value, suspect: false };
   const checked = new Map<string, string>();
-  for (const text of fields) checked.set(text, (await screenAside(recall, stage, text)).text ?? WITHHELD);
+  for (const text of fields) checked.set(text, assertChecked(await screenAside(recall, stage, text)).text ?? WITHHELD);
   return {
     value: mapText(value, (text) => checked.get(text) as string),
     suspect: whole.findings.some(({ hazard }) => hazard !== "pii" && hazard !== "secret"),

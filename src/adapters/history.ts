@@ -4,7 +4,7 @@ import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
 import { noteKey, Recall } from "./history-memory.js";
-import { maskOnly, screenFields, taint, WITHHELD } from "./history-screening.js";
+import { assertChecked, maskOnly, screenFields, taint, WITHHELD } from "./history-screening.js";
 import {
   type ApprovedCall,
   approvedCalls,
@@ -189,7 +189,7 @@ class Reconciler {
       });
     }
     const label = kind === "document" ? "an attached document" : "a reply that Banister did not deliver";
-    const verdict = await this.#chat.document(text, { label, signal: this.#options.signal });
+    const verdict = assertChecked(await this.#chat.document(text, { label, signal: this.#options.signal }));
     const checked = kind === "reasoning" && verdict.text !== text ? "" : (verdict.text ?? WITHHELD);
     await recall.keep(key, checked);
     return checked;

@@ -4,13 +4,15 @@ import { pii, tool } from "banister";
 import { expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../../test/support/cli.js";
 import { testGuard } from "../../test/support/shop.js";
-import { BANISTER_KEY, startGateway } from "../../test/support/wire-clients.js";
+import { postgresStores } from "../../test/support/stores.js";
+import { BANISTER_KEY, gatewayClients, startGateway } from "../../test/support/wire-clients.js";
 import { startWireServer } from "../../test/support/wire-server.js";
 
 /** A Python that has the `openai` and `anthropic` packages. */
 const PYTHON = process.env.BANISTER_TEST_PYTHON || "python3";
 const EMAIL = "asha.rao@gmail.com";
 const WAYS = 6;
+const newStore = postgresStores();
 
 test("the official Python clients work through the gateway, in every format, streamed or not", async () => {
   const script = [
@@ -41,3 +43,21 @@ test("the official Python clients work through the gateway, in every format, str
   const inputs = await guard.audit.search({ type: "input" });
   expect([inputs.length, new Set(inputs.map(({ conversation }) => conversation)).size]).toEqual([WAYS * 3, WAYS]);
 }, 180_000);
+
+test("on PostgreSQL, two gateways never give one conversation to two people with the same history", async () => {
+  const upstream = await startWireServer(() => "Hi.");
+  onTestFinished(() => upstream.close());
+  const { options } = await newStore();
+  const guard = testGuard(options);
+  const gateways = [await gatewayClients(guard, upstream), await gatewayClients(testGuard(options), upstream)];
+  const hello = { role: "user" as const, content: "Hello" };
+  const ask = (person: number, ...later: { role: "user" | "assistant"; content: string }[]) =>
+    gateways[person % 2]?.().openai.chat.completions.create({ model: "scripted", messages: [hello, ...later] });
+  const people = [0, 1, 2, 3, 4, 5];
+  await Promise.all(people.map((person) => ask(person)));
+  await Promise.all(
+    people.map((person) => ask(person, { role: "assistant", content: "Hi." }, { role: "user", content: "Thanks" })),
+  );
+  const thanks = await guard.audit.search({ type: "input", text: "Thanks" });
+  expect(new Set(thanks.map(({ conversation }) => conversation)).size).toBe(people.length);
+});

@@ -80,6 +80,11 @@ describe("keys", () => {
   });
 });
 
+test("an API without an upstream says which flag it needs", async () => {
+  const response = await gateway(testGuard()).request("/v1/messages", { method: "POST" });
+  expect([response.status, await response.text()]).toEqual([404, expect.stringContaining("--anthropic-upstream")]);
+});
+
 describe("a client that names no conversation", () => {
   test("keeps one conversation across turns, tool calls and a retry", async () => {
     const look = { toolCalls: [{ name: "look", args: {} }] };

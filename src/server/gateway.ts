@@ -14,6 +14,7 @@ import { messages } from "../adapters/wire/messages.js";
 import { errorResponse } from "../adapters/wire/respond.js";
 import { responses } from "../adapters/wire/responses.js";
 import { askUpstream, readBody, type Send } from "../adapters/wire/upstream.js";
+import { GuardError } from "../core/errors.js";
 import { assertKnownKeys } from "../core/options.js";
 import { Guard } from "../guard/guard.js";
 import type { ServerEnv } from "./access/roles.js";
@@ -69,6 +70,8 @@ export function gateway(guard: Guard, options: GatewayOptions = {}): Hono {
       Response.json(await moderate(guard, readJsonBody(await c.req.text()), c.req.raw.signal)),
     ),
   );
+  app.on("POST", ["/v1/chat/completions", "/v1/responses"], answering(messages, lacking("--upstream")));
+  app.post("/v1/messages", answering(messages, lacking("--anthropic-upstream")));
   app.on(["GET", "POST"], UNGUARDED, answering(messages, refuseRoute));
   return app;
 }
@@ -102,6 +105,11 @@ async function listModels(c: GatewayContext, upstream: Upstream): Promise<Respon
   const send: Send = (_body, signal) => upstream.send("/models", callerOf(c), undefined, signal);
   const body = await readBody(await askUpstream(send, "", c.req.raw.signal));
   return new Response(body, { headers: { "content-type": "application/json" } });
+}
+
+function lacking(flag: string): () => Promise<Response> {
+  const details = { problem: "This server has no upstream for that API.", nextStep: `Start it with ${flag}.` };
+  return () => Promise.reject(new GuardError("NOT_FOUND", details));
 }
 
 async function refuseRoute(): Promise<Response> {

@@ -15,7 +15,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   NOT_FOUND: 404,
   LIMIT_EXCEEDED: 413,
   MODEL_FAILED: 502,
-  STORE_UNAVAILABLE: 503,
+  CHECK_FAILED: 503,
   GUARD_CLOSED: 503,
   TIMEOUT: 504,
 };
@@ -28,6 +28,9 @@ const TYPES: Record<number, string> = {
 };
 
 export function toWireError(error: unknown): WireError {
+  // Its own message says where the store is.
+  if (error instanceof GuardError && error.code === "STORE_UNAVAILABLE")
+    return { status: 503, code: error.code, message: "Banister's store is unavailable. Try again shortly." };
   if (error instanceof GuardError)
     return { status: STATUS[error.code] ?? 500, code: error.code, message: error.message };
   // Anything else may quote the text that it failed on.

@@ -66,10 +66,9 @@ export class Fields {
     const content: Content = holder[key] ?? "";
     const parts = typeof content === "string" ? [{ text: content }] : content.filter(({ text }) => text !== undefined);
     const last = parts.at(-1);
-    if (!last && content.length > 0) return;
     const text = parts.map((part) => part.text).join("\n");
     this.add({ ...entry, text }, (checked) => {
-      if (checked.text === text) return;
+      if (checked.text === text || (!last && content.length > 0)) return;
       // The last part is kept because it is the one that carries a cache hint.
       holder[key] =
         typeof content === "string" || !last

@@ -35,6 +35,7 @@ const toolResult = z.object({
   tool_use_id: token,
   content: textOr(attachment).optional(),
   is_error: z.boolean().optional(),
+  status: z.enum(["completed", "failed"]).optional(),
   cache_control,
 });
 const replyBlock = z.discriminatedUnion("type", [
@@ -97,14 +98,18 @@ export function readMessagesRequest(given: JsonObject): WireRequest {
 }
 
 function readUser(fields: Fields, each: Extract<Message, { role: "user" }>): void {
-  for (const block of typeof each.content === "string" ? [] : each.content) {
+  const blocks = typeof each.content === "string" ? [] : each.content;
+  for (const block of blocks) {
     if (block.type !== "tool_result") readAttachment(fields, block);
     else {
       for (const inner of Array.isArray(block.content) ? block.content : []) readAttachment(fields, inner);
-      fields.joined({ kind: "result", id: block.tool_use_id, error: block.is_error }, block, "content");
+      const error = block.is_error || block.status === "failed";
+      fields.joined({ kind: "result", id: block.tool_use_id, error }, block, "content");
     }
   }
-  fields.joined({ kind: "user" }, each, "content");
+  // Results travel in a user message, but the user has said nothing.
+  const onlyResults = blocks.some(({ type }) => type === "tool_result") && !blocks.some(({ type }) => type === "text");
+  if (!onlyResults) fields.joined({ kind: "user" }, each, "content");
 }
 
 function readAttachment(fields: Fields, block: z.infer<typeof attachment>): void {

@@ -22,9 +22,9 @@ function opening({ head: given }: Start, { model }: WireRequest): JsonObject {
 }
 
 function blockOf(part: Part): JsonObject {
-  if (part.kind === "call") return { type: "tool_use", id: part.id, name: part.name, input: part.args };
-  if (part.kind !== "reasoning")
-    return { type: "text", text: part.text, ...(part.citations !== undefined && { citations: part.citations }) };
+  if (part.kind === "call")
+    return { type: "tool_use", id: part.id, name: part.name, input: part.args, caller: { type: "direct" } };
+  if (part.kind !== "reasoning") return { type: "text", text: part.text, citations: part.citations ?? null };
   return part.item?.type === "thinking"
     ? { type: "thinking", thinking: part.text, signature: part.seal ?? "" }
     : { type: "redacted_thinking", data: part.seal ?? "" };

@@ -46,18 +46,12 @@ export async function wholeResponse(delivery: Delivery, answer: Answer): Promise
 export function streamResponse(delivery: Delivery, answer: Answer, client: Client): Response {
   const frames = framesOf(delivery, answer, client);
   const encoder = new TextEncoder();
+  // Ends the turn, which a reader that has gone would never do.
+  client.signal.addEventListener("abort", () => frames.return(undefined).catch(() => {}));
   const body = new ReadableStream<Uint8Array>({
-    start(controller) {
-      client.signal.addEventListener("abort", () => {
-        controller.error(client.signal.reason);
-        // Ends the turn, which a reader that has gone would never do.
-        frames.return(undefined).catch(() => {});
-      });
-    },
     async pull(controller) {
       const { done, value } = await frames.next();
-      if (client.signal.aborted) return;
-      if (done) controller.close();
+      if (done || client.signal.aborted) controller.close();
       else controller.enqueue(encoder.encode(value));
     },
     cancel: client.leave,
@@ -101,6 +95,6 @@ async function* framesOf(delivery: Delivery, answer: Answer, client: Client): As
 
 function reported(error: unknown, report: (error: unknown) => void): WireError {
   const failure = toWireError(error);
-  if (failure.code === "INTERNAL") report(error);
+  if (failure.code === "INTERNAL" || failure.code === "STORE_UNAVAILABLE") report(error);
   return failure;
 }

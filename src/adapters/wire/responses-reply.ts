@@ -10,19 +10,21 @@ const item = z.discriminatedUnion("type", [
     type: z.literal("message"),
     id: words,
     phase: words,
-    content: z.array(
-      z.discriminatedUnion("type", [
-        z.object({ type: z.literal("output_text"), text: z.string(), logprobs: anyJson.optional() }),
-        z.object({ type: z.literal("refusal"), refusal: z.string() }),
-      ]),
-    ),
+    content: z
+      .array(
+        z.discriminatedUnion("type", [
+          z.object({ type: z.literal("output_text"), text: z.string(), logprobs: anyJson.optional() }),
+          z.object({ type: z.literal("refusal"), refusal: z.string() }),
+        ]),
+      )
+      .default([]),
   }),
   z.object({
     type: z.literal("function_call"),
     id: words,
     call_id: z.string(),
     name: z.string(),
-    arguments: z.string(),
+    arguments: z.string().default(""),
   }),
   reasoningItem,
 ]);
@@ -45,7 +47,7 @@ const streamEvent = z.object({
   delta: anyJson.optional(),
   message: words,
   item: item.optional(),
-  response: response.optional(),
+  response: response.extend({ output: z.array(item).nullish() }).optional(),
 });
 
 function startOf({ id, model, created_at, service_tier }: UpstreamResponse): Start {
@@ -97,6 +99,13 @@ export function readReply(body: unknown): ReplyEvent[] {
 export function streamReader(): (data: string) => ReplyEvent[] {
   let open: JsonObject | undefined;
   let streamed = false;
+  let finished = 0;
+  const finish = (each: Item): ReplyEvent[] => {
+    const parts = partsOf(each, streamed);
+    if (each.type === "message") streamed = false;
+    finished++;
+    return parts.map((part) => partEvent(part));
+  };
   return (data) => {
     if (data === "[DONE]") return [];
     const event = parseReply(streamEvent, data);
@@ -109,15 +118,13 @@ export function streamReader(): (data: string) => ReplyEvent[] {
       case "response.output_text.delta":
         streamed = true;
         return [{ type: "delta", text: String(event.delta), item: open }];
-      case "response.output_item.done": {
-        const parts = event.item ? partsOf(event.item, streamed) : [];
-        if (event.item?.type === "message") streamed = false;
-        return parts.map((part) => partEvent(part));
-      }
+      case "response.output_item.done":
+        return event.item ? finish(event.item) : [];
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
-        return [endOf(event.response ?? {})];
+        // An item that was cut short has no event of its own to finish it.
+        return [...(event.response?.output ?? []).slice(finished).flatMap(finish), endOf(event.response ?? {})];
       case "error":
         throw badReply(`The upstream failed in mid-stream: ${event.message}`);
       default:
