@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { banister } from "../../test/support/cli.js";
+import { banister, ROOT } from "../../test/support/cli.js";
 import { folderOf } from "../../test/support/policy-folder.js";
 
 test("init writes a starter that lints clean, and never overwrites", async () => {
@@ -48,4 +48,13 @@ test("a mistake is misuse, with its file and line", async () => {
 test("--policy takes a module whose default export is the options", async () => {
   const cwd = folderOf({ "p.mjs": 'export default { input: [() => [{ action: "block", reason: "No." }]] };' });
   expect((await banister(["check", "--policy", "p.mjs"], { cwd, input: "Hello" })).code).toBe(1);
+});
+
+test("init lists the tools of the published filesystem server, each needing a person", async () => {
+  const cwd = folderOf({});
+  const server = `${ROOT}node_modules/@modelcontextprotocol/server-filesystem/dist/index.js`;
+  expect((await banister(["init", "--", process.execPath, server, cwd], { cwd })).code).toBe(0);
+  const { tools } = JSON.parse((await banister(["lint", "--json"], { cwd })).stdout);
+  expect(tools.map(({ name }) => name)).toContain("write_file");
+  expect(new Set(tools.map(({ risk }) => risk))).toEqual(new Set(["high"]));
 });

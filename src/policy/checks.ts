@@ -1,4 +1,8 @@
+import { accuracy } from "../checks/accuracy.js";
+import { citations } from "../checks/citations.js";
+import { claims } from "../checks/claims.js";
 import { classifier } from "../checks/classifier.js";
+import { draft } from "../checks/draft.js";
 import { injection } from "../checks/injection.js";
 import { judged } from "../checks/judged.js";
 import { constitution } from "../checks/judged-constitution.js";
@@ -9,6 +13,8 @@ import { names } from "../checks/names.js";
 import { pattern } from "../checks/pattern.js";
 import { pii } from "../checks/pii.js";
 import { promptLeak } from "../checks/prompt-leak.js";
+import { replyPolicy } from "../checks/reply-policy.js";
+import { schema } from "../checks/schema.js";
 import { scope } from "../checks/scope.js";
 import { semanticScope } from "../checks/semantic-scope.js";
 import { sqlInjection } from "../checks/sql-injection.js";
@@ -20,10 +26,14 @@ import type { Check } from "../core/check.js";
 type Factory = (options: never) => Check;
 
 const FACTORIES: Record<string, Factory> = {
+  accuracy,
   allowList,
   blockList,
+  citations,
+  claims,
   classifier,
   constitution,
+  draft,
   injection,
   judged,
   leakingLinks,
@@ -33,6 +43,8 @@ const FACTORIES: Record<string, Factory> = {
   pattern,
   pii,
   promptLeak,
+  replyPolicy,
+  schema,
   scope,
   semanticScope,
   sqlInjection,

@@ -19,6 +19,9 @@ import type { Path, YamlFile } from "./yaml-file.js";
 
 type Options = Record<string, unknown>;
 
+/** Options of checks that may be `{ code: name }`. In others, such as `questions`, `code` is an ordinary key. */
+const CODE_OPTIONS = ["judge", "pattern", "schema", "truth", "when"];
+
 /** Turns one file's data into checks, tools and handlers. */
 export class PolicyCompiler {
   readonly #directory: string;
@@ -74,7 +77,7 @@ export class PolicyCompiler {
     if (factory)
       return factory({
         ...(name === "topics" && { model: this.model }),
-        ...this.#checkOptions(name, given as Options),
+        ...this.#checkOptions(name, given as Options, path),
       });
     const { run, ...options } = isRecord(given) ? given : { run: given };
     const found = this.#named(run as string, path) as CheckLike;
@@ -82,8 +85,10 @@ export class PolicyCompiler {
     return defineCheck(check as Check, options);
   }
 
-  #checkOptions(name: string, given: Options): Options {
+  #checkOptions(name: string, given: Options, path: Path): Options {
     return mapValues(given, (value, key) => {
+      if (CODE_OPTIONS.includes(key) && isRecord(value) && typeof value.code === "string")
+        return this.#named(value.code, [...path, key]);
       if (key === "judge") return judgeFromConfig(value, this.#directory);
       // In other checks `file` is a name inside a model's folder.
       const isFile = key === "file" && name === "classifier";

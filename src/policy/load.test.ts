@@ -142,6 +142,13 @@ describe("code", () => {
     );
   });
 
+  test("fills the options of a check that cannot be data", async () => {
+    const code = { isLong: ({ text }) => text.length > 5 };
+    const guard = testGuard(await load("output:\n  - draft: { when: { code: isLong } }", { code }));
+    expect((await guard.check("output", "Hi")).action).toBe("pass");
+    expect((await guard.check("output", "A long one")).action).toBe("review");
+  });
+
   test("is never looked up on a prototype", async () => {
     expect((await failure("tools:\n  a: { run: toString }", { code: {} })).message).toContain("No code");
   });
