@@ -3,7 +3,7 @@ import type { Session } from "../audit/session.js";
 import type { Caller } from "../audit/sessions.js";
 import { fillReply } from "../core/replies.js";
 import type { Problem } from "../core/schema.js";
-import type { Reason } from "../review/ticket.js";
+import { joinReasons, type Reason } from "../review/ticket.js";
 import { countsOf, inputNotPassed, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
 import { adopt } from "./adoption.js";
 import { startQueued } from "./approvals.js";
@@ -169,11 +169,7 @@ async function hold(
     reasons: holds,
     detail,
   });
-  const outcome = held(
-    ticket,
-    fillReply(tickets.replies.held, ticket),
-    session.maskText(holds.map(({ reason }) => reason).join(" ")),
-  );
+  const outcome = held(ticket, fillReply(tickets.replies.held, ticket), session.maskText(joinReasons(holds)));
   const waiting: Call = { ...call, status: "held", ticket, outcome };
   await saveCall(session, waiting);
   logDecision(session, waiting, "held", { record, holds });

@@ -2,7 +2,7 @@ import type { Caller } from "../audit/sessions.js";
 import { describeLimit } from "../budgets/limits.js";
 import { toJson } from "../core/json.js";
 import { isPositive } from "../core/options.js";
-import type { Reason } from "../review/ticket.js";
+import { joinReasons, type Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { countsOf, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
 import { judge, validate, weigh } from "./examine.js";
@@ -54,7 +54,7 @@ export async function assess(
     if (reworded) return { action: "block", reason: reworded.reason, reasons: [] };
     const holds = [...judged.holds, ...flags, ...weigh(tool, call, parts.provenanceOf(session.memory))];
     const reasons = holds.map((hold) => maskReason(session, hold));
-    if (reasons.length > 0) return { action: "review", reason: reasons.map(({ reason }) => reason).join(" "), reasons };
+    if (reasons.length > 0) return { action: "review", reason: joinReasons(reasons), reasons };
     const { amount } = validated;
     const { exceeded } = await ledger.reserve(
       session.db,

@@ -1,5 +1,5 @@
-// Control characters other than tab and line feed, and the marks that reorder text on screen.
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+// Control characters other than tab and line feed, half characters, and the marks that reorder text on screen.
+const UNSAFE = /[^\P{Cc}\t\n]|\p{Cs}|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Shows as escapes whatever could move a terminal's cursor, recolour it or disguise a line. */
 export function printable(text: string): string {

@@ -98,6 +98,13 @@ export function summarise(row: Omit<TicketRow, "detail" | "held_text">): TicketS
   };
 }
 
+/** Reasons as running text. A rule's label has no full stop of its own. */
+export function joinReasons(reasons: readonly Reason[]): string {
+  return reasons
+    .map(({ reason }, index) => (index === reasons.length - 1 || /[.!?।]$/.test(reason) ? reason : `${reason}.`))
+    .join(" ");
+}
+
 export function detailOf(row: TicketRow): TicketDetail {
   return JSON.parse(row.detail);
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Session } from "../audit/session.js";
+import { oneLine } from "../core/printable.js";
 import { fillReply, type Replies } from "../core/replies.js";
 import type { Risk } from "../core/tool-facts.js";
 import type { Keys } from "../store/keys.js";
@@ -8,6 +9,7 @@ import { type Delivery, publish } from "./outbox.js";
 import {
   type Decision,
   detailOf,
+  joinReasons,
   type Note,
   type Reason,
   summarise,
@@ -64,15 +66,7 @@ export class Tickets {
       subject,
       tool,
       risk,
-      summary: [
-        ...reasons
-          .map(({ reason }) => reason)
-          .join(" ")
-          .slice(0, LONGEST_SUMMARY * 2),
-      ]
-        .slice(0, LONGEST_SUMMARY)
-        .join("")
-        .replace(/\p{Cc}/gu, " "),
+      summary: oneLine(joinReasons(reasons), LONGEST_SUMMARY),
       detail: JSON.stringify(detail),
       held_text: heldText === undefined ? null : session.keys.seal(heldText, `ticket ${id}`),
       created_at: now,
