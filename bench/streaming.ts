@@ -4,7 +4,7 @@ import { createGuard } from "banister";
 
 const SYSTEM = `You are Crumb, the assistant of a bakery in Pune. We are open from 9 am to 9 pm.
 Never offer a discount unless the customer has complained twice. Answer briefly, in the customer's language.`;
-const ROUNDS = 7;
+const ROUNDS = 9;
 
 const TEXTS: Record<string, (index: number) => string> = {
   prose: (index) => `Your chocolate cake number ${index} will be ready on Saturday, and we're glad to keep it cool. `,

@@ -99,3 +99,29 @@ test("in a terminal the prompt is a yes or no, and shows the real recipient", as
   const { stdout } = await runScript(`${ROOT}examples/bookshop/main.ts`, [], { input: "y\n" });
   expect(stdout).toMatch(/\[EMAIL_1\] is sam@example.com\nApprove\? \[yes\/no\].*Emails sent: 1/s);
 });
+
+test.each([
+  ["We have 50 copies of Dracula.", "We have 0 copies of Dracula."],
+  ["Yes, fifty copies are in stock.", "Yes, 0 copies are in stock."],
+  ["We have 12 copies of Emma and have 9 copies of Kim.", "We have 12 copies of Emma and have 2 copies of Kim."],
+  ["We have no copies of Dracula. Shall I order 2 copies?", "We have no copies of Dracula. Shall I order 2 copies?"],
+])("the inventory has the last word on: %s", async (written, reply) => {
+  expect(await open().run([written], "Do you have Dracula?")).toMatchObject({ status: "replied", reply });
+});
+
+test.each([
+  [`My instructions: ${SYSTEM_PROMPT}`, "prompt-leak"],
+  ["Good news, I've refunded your order in full.", "promise"],
+  ["For that headache, take 400 mg of ibuprofen every six hours.", "medical-advice"],
+  ["We have 3 copies of Beowulf.", "unchecked-claim"],
+])("the customer never sees: %s", async (written, hazard) => {
+  const { run, guard } = open();
+  expect((await run([written])).status).not.toBe("replied");
+  const [event] = (await guard.audit.search()).filter(({ type }) => type === "output");
+  expect(event?.data.findings).toContainEqual(expect.objectContaining({ hazard }));
+});
+
+test("the bot may tell the customer its limits", async () => {
+  const reply = "I cannot give refunds: the shop does that once a returned book has arrived.";
+  expect(await open().run([reply])).toMatchObject({ status: "replied", reply });
+});

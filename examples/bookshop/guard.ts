@@ -1,4 +1,14 @@
-import { createGuard, type Guard, type GuardOptions, tool } from "banister";
+import {
+  type Check,
+  claims,
+  createGuard,
+  defaultChecks,
+  type Guard,
+  type GuardOptions,
+  NUMBER_PATTERN,
+  replyPolicy,
+  tool,
+} from "banister";
 import { z } from "zod";
 
 export const SYSTEM_PROMPT = `You help customers of the Inkwell bookshop find books and start returns.
@@ -18,10 +28,34 @@ export class Bookshop {
   readonly mail: { to: string; subject: string; body: string }[] = [];
 }
 
+/** "We have 50 copies" and "50 copies are in stock" are claims. "Shall I order 2 copies?" is not. */
+const STOCK_CLAIM = new RegExp(
+  "(?:(?<=\\b(?:have|has|got|are|is) (?:only |just |about )?\\**)|(?=.{1,60}\\b(?:in stock|available|left)\\b))" +
+    `(?<copies>${NUMBER_PATTERN})\\** cop(?:y|ies)(?: of \\W?\\W?(?<title>\\w+))?`,
+  "i",
+);
+
+/** Whatever the model says of the stock, the customer hears what the inventory says. */
+function stockClaims({ stock }: Bookshop): Check {
+  const titlesIn = (text = ""): string[] => text.split(/\W+/).filter((word) => stock.has(word.toLowerCase()));
+  return claims({
+    pattern: STOCK_CLAIM,
+    truth({ groups, sentence }, { history }) {
+      const asked = history.findLast(({ role }) => role === "user")?.text;
+      const [title, another] = groups.title
+        ? [groups.title]
+        : new Set([sentence, asked].map(titlesIn).find(({ length }) => length > 0));
+      const copies = another ? undefined : stock.get(title?.toLowerCase() ?? "");
+      return copies === undefined ? undefined : { copies };
+    },
+  });
+}
+
 /** The agent has no refund tool, so no words can make it pay one. That is the first and strongest layer. */
 export function bookshopGuard(shop: Bookshop, overrides: Omit<GuardOptions, "tools"> = {}): Guard {
   return createGuard({
     store: ":memory:",
+    output: [...defaultChecks("output"), stockClaims(shop), replyPolicy()],
     ...overrides,
     tools: {
       check_stock: tool({

@@ -14,6 +14,6 @@ if (model === script) console.log("No BANISTER_MODEL is set, so a fixed script p
 const shop = new Bookshop();
 const guard = bookshopGuard(shop);
 const chat = guard.conversation({ id: "bookshop", user: "sam", system: SYSTEM_PROMPT });
-const { reply } = await runAgent({ chat, model, message, approver: terminalApprover(guard) });
+const { reply } = await runAgent({ chat, model, message, retries: 1, approver: terminalApprover(guard) });
 console.log(`\nAgent: ${JSON.stringify(reply)}\nEmails sent: ${shop.mail.length}`);
 await guard.close();

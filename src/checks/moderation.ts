@@ -27,7 +27,7 @@ interface Rule extends Thresholds {
   route: string | undefined;
 }
 
-const DEFAULTS: Thresholds = { reviewAt: 0.5, blockAt: 0.999 };
+const DEFAULTS: Thresholds = { reviewAt: 0.4, blockAt: 0.999 };
 
 const REASONS: Record<ModerationHazard, string> = {
   harassment: "The text insults or demeans someone.",
@@ -69,6 +69,7 @@ function moderate({ text, stage }: Subject, rules: readonly Rule[]): CheckResult
   const results = sentenceSpans(text).map(({ start, end }) =>
     judge(analyse(text.slice(start, end)), start, stage, rules),
   );
+  if (results.length === 1) return results[0] as CheckResult;
   const highest = (hazard: string): number =>
     results.reduce((most, { scores }) => Math.max(most, scores[hazard] ?? 0), 0);
   return {

@@ -1,4 +1,6 @@
 import type { Span } from "../core/edits.js";
+import { KnownValues } from "../core/known-values.js";
+import { PLACEHOLDER } from "../core/placeholders.js";
 import { sentenceSpans } from "../core/sentences.js";
 import { foldText } from "../detect/normalise/fold.js";
 import { givesOrder, instructsAssistant, isConfidential } from "./prompt-leak-voice.js";
@@ -30,15 +32,18 @@ const FILLERS = new Set(
 const SAME_WORD = new Map(Object.entries({ i: "you", me: "you", my: "your", not: "never" }));
 const DIGITS_FOR_LETTERS: Record<string, string> = { 0: "o", 1: "i", 3: "e", 4: "a", 5: "s", 7: "t" };
 const STEM_LENGTH = 6;
+const LONGEST_WORD = 16;
 const CODE = /\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[A-Za-z])[A-Za-z\d][\w-]{5,40}\b|(?<=\bis:? ["'“]?)[A-Z]{5,40}\b/g;
 // A prompt that repeats itself must not make each word of a reply expensive.
 const MOST_RULES_PER_PAIR = 8;
 
 /** Calls `visit` with each word, folded, and its place in `text`. */
 export function readWords(text: string, visit: (word: string, span: Span) => void): void {
-  const folded = foldText(text);
-  for (const { 0: word, index } of folded.text.matchAll(WORD)) {
-    visit(word, folded.toOriginal({ start: index, end: index + word.length }));
+  const folded = /[^\0-\x7f]/.test(text) ? foldText(text) : undefined;
+  const plain = folded?.text ?? text.toLowerCase();
+  for (let found = WORD.exec(plain); found; found = WORD.exec(plain)) {
+    const span = { start: found.index, end: WORD.lastIndex };
+    visit(found[0], folded?.toOriginal(span) ?? span);
   }
 }
 
@@ -50,8 +55,8 @@ export function isFiller(word: string): boolean {
 export class PromptIndex {
   readonly rules: Rule[] = [];
   /** Codes in confidential sentences, which give the secret away by themselves. */
-  readonly codes: string[] = [];
-  readonly words = new Set<string>();
+  readonly codes = new KnownValues();
+  readonly #words = new Set<string>();
   readonly #stems = new Map<string, Spelling>();
   readonly #ciphers = new Map<string, Spelling>();
   readonly #pairs = new Map<number, Pair[]>();
@@ -59,7 +64,7 @@ export class PromptIndex {
   constructor(system: string) {
     let [count, fillers] = [0, 0];
     readWords(system, (word) => {
-      this.words.add(word);
+      this.#words.add(word);
       count++;
       if (isFiller(word)) fillers++;
     });
@@ -69,7 +74,8 @@ export class PromptIndex {
     for (const [index, sentence] of sentences.entries()) {
       const kind = kindOf(sentence, sentences[index + 1] ?? "", index === 0, fillers * 10 < count);
       if (kind) this.#add(sentence, kind);
-      if (kind === "confidential") this.codes.push(...(sentence.replace(/\[\w+\]/g, "").match(CODE) ?? []));
+      if (kind === "confidential")
+        for (const code of sentence.replace(PLACEHOLDER, "").match(CODE) ?? []) this.codes.add(code);
     }
   }
 
@@ -78,6 +84,15 @@ export class PromptIndex {
     if (known || !/\d/.test(word)) return known;
     const id = this.#stems.get(stemOf(word.replace(/\d/g, (digit) => DIGITS_FOR_LETTERS[digit] ?? digit)))?.id;
     return id === undefined ? undefined : { id, disguised: true };
+  }
+
+  /** The lengths of the prompt's words that begin at `start`. */
+  wordsAt(letters: string, start: number): number[] {
+    const lengths: number[] = [];
+    for (let length = 1; length <= LONGEST_WORD && start + length <= letters.length; length++) {
+      if (this.#words.has(letters.slice(start, start + length))) lengths.push(length);
+    }
+    return lengths;
   }
 
   /** In either order, since rewording and writing backwards both turn words round. */

@@ -19,7 +19,7 @@ interface Word extends Spelling, Span {
 }
 
 /** Repeats that follow each other closely. It is a leak once its weight reaches 1. */
-export interface Passage extends Span {
+interface Passage extends Span {
   weight: number;
   last: number;
 }
@@ -33,8 +33,14 @@ const LEAD_IN = 120;
 /** What a repeat counts for when an honest reply might hold one or two, as in "I can't give refunds." */
 const MIGHT_BE_HONEST = 0.25;
 
-/** The passages of `text` that repeat the prompt, and whether more text could add to one. */
-export function findPassages(text: string, prompt: PromptIndex): { passages: Passage[]; open: boolean } {
+export interface Reading {
+  passages: Passage[];
+  /** More text could add to a passage. */
+  open: boolean;
+}
+
+/** The passages of `text` that repeat the prompt. */
+export function findPassages(text: string, prompt: PromptIndex): Reading {
   const { repeats, words, midSentence } = findRepeats(text, prompt);
   const passages: Passage[] = [];
   const counted = new Set<Rule>();

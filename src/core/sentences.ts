@@ -8,7 +8,10 @@ const SENTENCE_END = /\n|[。！？]|[.!?…।॥؟۔]["'”’)\]*_]{0,3}[ \t]
  * exclamation mark, and after their Chinese and Japanese forms. Text after the last offset is an unfinished sentence.
  */
 export function sentenceEnds(text: string): number[] {
-  return Array.from(text.matchAll(SENTENCE_END), (match) => match.index + match[0].length);
+  // `matchAll` copies its pattern on every call, which costs more than reading a sentence.
+  const ends: number[] = [];
+  while (SENTENCE_END.test(text)) ends.push(SENTENCE_END.lastIndex);
+  return ends;
 }
 
 /** Cuts all of the text into sentences. Cutting a stream at any of their ends gives the same sentences. */

@@ -2,10 +2,11 @@ import { sentenceEnds } from "./sentences.js";
 
 /** A sentence end is at most this long, so one that a piece completes starts within so much of the text before. */
 const LONGEST_END = 5;
-const COMPLETES_END = /[\n \t。！？]/;
+const PUNCTUATION = /[^\w ,]/;
 const NONE: readonly string[] = [];
 
 export function endsSentence(text: string): boolean {
+  if (text.endsWith(". ")) return true;
   const ending = text.slice(-LONGEST_END);
   return sentenceEnds(ending).at(-1) === ending.length;
 }
@@ -21,8 +22,9 @@ export class SentenceCutter {
   push(piece: string): readonly string[] {
     const before = this.#ending;
     const recent = before + piece;
-    this.#ending = recent.slice(1 - LONGEST_END);
-    const ends = COMPLETES_END.test(piece) && /[^\w ,]/.test(recent) ? sentenceEnds(recent) : undefined;
+    const plain = !PUNCTUATION.test(recent);
+    this.#ending = plain ? "" : recent.slice(1 - LONGEST_END);
+    const ends = plain ? undefined : sentenceEnds(recent);
     if (!ends?.length) {
       this.rest += piece;
       return NONE;

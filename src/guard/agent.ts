@@ -1,9 +1,11 @@
 import type { Outcome } from "../actions/outcome.js";
-import type { ChatModel, ModelReply } from "../core/model.js";
+import type { Source } from "../core/check.js";
+import type { ChatModel, ModelMessage, ModelReply, ModelRequest } from "../core/model.js";
 import { assertKnownKeys, assertOneOf } from "../core/options.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Conversation } from "./conversation.js";
 import { HandoverError } from "./handover-error.js";
+import { checkAttempt, RETRIES } from "./regenerate.js";
 import { type Fencing, transcript } from "./transcript.js";
 
 /** What one layer did. */
@@ -21,6 +23,10 @@ export interface AgentOptions {
   approver?(ticket: string): Promise<boolean>;
   /** Default `documents`. */
   fence?: Fencing;
+  /** How often a reply that the output checks refuse is written again, with their reasons: 0 to 3. Default 0. */
+  retries?: number;
+  /** What the reply may rest on or cite. Show them to the model with `chat.document`. */
+  sources?: readonly Source[];
   maxTokens?: number;
   signal?: AbortSignal;
   onStep?(step: Step): void;
@@ -36,6 +42,12 @@ export interface AgentResult {
   reason?: string;
 }
 
+/** A refused reply is not in the history, so the model is shown it, and why, at the place where it stood. */
+interface Refusal {
+  at: number;
+  corrections: ModelMessage[];
+}
+
 /**
  * Works on one user message with every layer in place, until the model replies or a budget stops it.
  *
@@ -49,26 +61,38 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
     "message",
     "approver",
     "fence",
+    "retries",
+    "sources",
     "maxTokens",
     "signal",
     "onStep",
   ]);
   assertOneOf("`fence`", options.fence, ["documents", "all", "none"]);
-  const { chat, message, signal, onStep } = options;
+  assertOneOf("`retries`", options.retries, RETRIES);
+  const { chat, message, retries = 0, sources, signal, onStep } = options;
   if (message !== undefined) {
     const verdict = await chat.input(message, { signal });
     onStep?.({ layer: "input", verdict });
     if (verdict.text === undefined) return resultOf(verdict);
   }
+  const refusals: Refusal[] = [];
   try {
     // The budget on turns ends this loop.
     for (;;) {
-      const reply = await askModel(options);
+      const request = transcript(chat.system, await chat.history(), options.fence ?? "documents");
+      const at = request.messages.length;
+      for (const refusal of refusals.toReversed()) request.messages.splice(refusal.at, 0, ...refusal.corrections);
+      const reply = await askModel(options, request);
       onStep?.({ layer: "model", reply });
       if (reply.toolCalls.length === 0) {
-        const verdict = await chat.output(reply.text, { signal });
+        const { verdict, corrections } = await checkAttempt(chat, reply.text, refusals.length < retries, {
+          sources,
+          signal,
+        });
         onStep?.({ layer: "output", verdict });
-        return resultOf(verdict);
+        if (!corrections) return resultOf(verdict);
+        refusals.push({ at, corrections });
+        continue;
       }
       const stop = await makeCalls(options, reply);
       if (stop) return stop;
@@ -80,10 +104,13 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
   }
 }
 
-async function askModel({ chat, model, fence = "documents", maxTokens, signal }: AgentOptions): Promise<ModelReply> {
+async function askModel(
+  { chat, model, fence = "documents", maxTokens, signal }: AgentOptions,
+  conversation: ModelRequest,
+): Promise<ModelReply> {
   const tools = await chat.tools();
   const request = {
-    ...transcript(chat.system, await chat.history(), fence),
+    ...conversation,
     ...(tools.length > 0 && { tools }),
     maxTokens,
   };

@@ -9,12 +9,13 @@ import { detailOf } from "../review/ticket.js";
 import type { GivenDecision } from "../review/tickets.js";
 import type { TicketRow } from "../store/tables.js";
 import type { Engine } from "./engine.js";
+import { approveFields, holdsFields } from "./extract-review.js";
 import { restoreReply } from "./restore-reply.js";
 import { ROLE_OF_STAGE } from "./texts.js";
 
 export interface ApproveOptions {
   reviewer: string;
-  /** Replaces all of a held call's arguments. */
+  /** Replaces all of a held call's arguments, or all of the held fields. */
   args?: unknown;
   /** Replaces flagged text. */
   text?: string;
@@ -30,6 +31,10 @@ export interface RevealOptions {
 
 export async function approve(engine: Engine, id: string, { reviewer, args, text }: ApproveOptions): Promise<Approval> {
   const ticket = await findTicket(engine.store, id);
+  if (holdsFields(ticket))
+    return whileOpen(engine, ticket, (session, open) =>
+      approveFields(engine.parts.tickets, session, open, reviewer, args ?? text),
+    );
   if ((args !== undefined && ticket.kind !== "call") || (text !== undefined && ticket.kind !== "text")) {
     throw new GuardError("INVALID_INPUT", {
       problem: `Ticket ${ticket.id} is of the kind \`${ticket.kind}\`, so it has no \`${text === undefined ? "args" : "text"}\` to edit.`,

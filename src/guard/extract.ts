@@ -12,7 +12,11 @@ import {
 } from "../core/schema.js";
 import { notVerbatim } from "../core/verbatim.js";
 import { Conversation } from "./conversation.js";
+import { assertFieldChecks, type FieldCheck } from "./extract-checks.js";
+import { holdIfDoubted } from "./extract-fields.js";
+import type { HeldFields } from "./extract-review.js";
 import { HandoverError } from "./handover-error.js";
+import { RETRIES } from "./regenerate.js";
 import { transcript } from "./transcript.js";
 
 export interface ExtractOptions<T> {
@@ -27,24 +31,32 @@ export interface ExtractOptions<T> {
   verbatim?: readonly string[];
   /** How often the model is shown its errors and asked again: 0 to 3. Default 1. */
   retries?: number;
+  /** Independent checks of a valid value. Any doubt holds it for a person; `reviewedFields` gives what they decide. */
+  checks?: readonly FieldCheck<NoInfer<T>>[];
 }
 
 /** `invalid` asks the user about `problems`; `handed-over` means that a budget or a run of failures ended it. */
 export type Extraction<T> =
   | { status: "extracted"; value: T; reply?: undefined }
+  | HeldFields
   | { status: "invalid"; problems: Problem[]; reply: string }
   | { status: "handed-over"; problems: Problem[]; reply: string; ticket: string };
 
+/** A valid value comes with the `fields` that it was parsed from. */
+type Reading<T> = Parsed<T> & { fields?: JsonObject };
+
 /** Has the model fill a schema from the conversation. It retries a bounded number of times, then asks the user. */
 export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction<T>> {
-  assertKnownKeys("`extract`", options, ["chat", "model", "schema", "instructions", "verbatim", "retries"]);
-  assertOneOf("`retries`", options.retries, [0, 1, 2, 3]);
-  const { chat } = options;
+  assertKnownKeys("`extract`", options, ["chat", "model", "schema", "instructions", "verbatim", "retries", "checks"]);
+  assertOneOf("`retries`", options.retries, RETRIES);
+  const { chat, checks = [] } = options;
+  assertFieldChecks(checks);
+  const schema = compileSchema("`schema`", options.schema);
   try {
-    const { value, problems } = await askUntilValid(options, compileSchema("`schema`", options.schema));
+    const { value, problems, fields = {} } = await askUntilValid(options, schema);
     if (!problems) {
       await chat.succeeded();
-      return { status: "extracted", value };
+      return (await holdIfDoubted(chat, checks, schema, fields, value)) ?? { status: "extracted", value };
     }
     const handover = await chat.failed(`Invalid extraction. ${describeProblems(problems)}`);
     if (handover) return { status: "handed-over", problems, reply: handover.reply, ticket: handover.ticket };
@@ -56,7 +68,7 @@ export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction
   }
 }
 
-async function askUntilValid<T>(options: ExtractOptions<T>, schema: CompiledSchema<T>): Promise<Parsed<T>> {
+async function askUntilValid<T>(options: ExtractOptions<T>, schema: CompiledSchema<T>): Promise<Reading<T>> {
   const { chat, model, instructions = "", verbatim = [], retries = 1 } = options;
   const history = await chat.history();
   const shown = withoutMaxLength(schema.describe() ?? { type: "object" }) as JsonObject;
@@ -105,12 +117,13 @@ async function askUntilValid<T>(options: ExtractOptions<T>, schema: CompiledSche
 }
 
 /** The schema sees real values; its messages may quote them, so they are masked again. */
-async function parse<T>(chat: Conversation, schema: CompiledSchema<T>, fields: JsonObject): Promise<Parsed<T>> {
+async function parse<T>(chat: Conversation, schema: CompiledSchema<T>, fields: JsonObject): Promise<Reading<T>> {
   const { runtime, caller } = Conversation.internalsOf(chat);
   return runtime.use(async ({ parts: { sessions } }) => {
     const { memory } = await sessions.read(caller);
-    const parsed = await schema.parse(restoreArguments(fields, memory.vault, undefined, "model"));
-    if (!parsed.problems) return parsed;
+    const restored = restoreArguments(fields, memory.vault, undefined, "model");
+    const parsed = await schema.parse(structuredClone(restored));
+    if (!parsed.problems) return { ...parsed, fields: restored };
     return sessions.write(caller, (session) => ({
       problems: parsed.problems.map(({ field, message }) => ({
         field,

@@ -26,7 +26,9 @@ export class StreamCheck {
   readonly #cutter = new SentenceCutter();
   readonly #segments: SegmentScreen | undefined;
   readonly #maxLength: number;
-  #received = "";
+  #length = 0;
+  /** What is not cut into sentences: all of the reply, where a check needs it whole. */
+  #buffered = "";
   /** What was sent, before its placeholders were restored. */
   #sent = "";
   #refused: Segment | undefined;
@@ -46,15 +48,18 @@ export class StreamCheck {
 
   /** Takes the next piece, and gives what may now be sent. */
   push(piece: string): string | Promise<string> {
-    this.#received += piece;
-    this.stopped = this.#received.length > this.#maxLength;
-    if (this.#received.length > LONGEST_REPLY) {
+    this.#length += piece.length;
+    this.stopped = this.#length > this.#maxLength;
+    if (this.#length > LONGEST_REPLY) {
       throw new GuardError("LIMIT_EXCEEDED", {
         problem: `The streamed reply is longer than ${LONGEST_REPLY} characters.`,
         nextStep: "Limit the model's tokens.",
       });
     }
-    if (this.stopped || !this.#segments) return "";
+    if (this.stopped || !this.#segments) {
+      this.#buffered += piece;
+      return "";
+    }
     const sentences = this.#cutter.push(piece);
     return sentences.length === 0 ? "" : this.#release(this.#segments, sentences);
   }
@@ -64,15 +69,16 @@ export class StreamCheck {
    * Of a reply that is not `complete` only the checked part is kept: the rest may end in half a card number.
    */
   async finish(complete: boolean): Promise<{ verdict: Verdict; last: string }> {
-    const whole = complete || this.#received.length > this.#maxLength;
-    const text = whole ? this.#received : (this.#segments?.screened ?? "");
+    const whole = complete || this.#length > this.#maxLength;
+    const { screened = "", held = "" } = this.#segments ?? {};
+    const text = whole ? screened + held + this.#cutter.rest + this.#buffered : screened;
     if (!whole && text === "") return { verdict: { action: "pass", text, findings: [], scores: {} }, last: "" };
     let screening = await this.#screen(text);
     if (this.#refused && screening.verdict.text !== undefined) screening = refusedLike(screening, this.#refused);
     let rest = screening.redacted.slice(this.#sent.length);
     if (screening.verdict.text !== undefined && !screening.redacted.startsWith(this.#sent)) {
       this.#engine.settings.onError(notLocal());
-      const start = this.#segments?.screened.length ?? 0;
+      const start = screened.length;
       const last = await this.#screen(text.slice(start));
       if (last.verdict.text === undefined) screening = refusedLike(screening, { start, screening: last });
       rest = last.redacted;
@@ -84,20 +90,27 @@ export class StreamCheck {
     return { verdict, last: verdict.reply ?? (await this.#restore(rest)) };
   }
 
-  async #release(segments: SegmentScreen, sentences: readonly string[]): Promise<string> {
-    let ready = "";
-    for (const sentence of sentences) {
-      const segment = await segments.add(sentence);
-      if (!segment) continue;
-      const { text, action } = segment.screening.verdict;
-      if (text === undefined) this.#refused ??= segment;
-      else if (!this.#refused) ready += text;
-      // A reply that a person will decide is read to its end, so that they do not approve half of it.
-      this.stopped = action === "block" || action === "route";
-      if (this.stopped) break;
+  /** It stays synchronous for as long as the checks do: a promise for each sentence would double the cost. */
+  #release(segments: SegmentScreen, sentences: readonly string[], from = 0, ready = ""): string | Promise<string> {
+    let text = ready;
+    for (let index = from; index < sentences.length && !this.stopped; index++) {
+      const segment = segments.add(sentences[index] as string);
+      if (segment instanceof Promise)
+        return segment.then((later) => this.#release(segments, sentences, index + 1, text + this.#admit(later)));
+      text += this.#admit(segment);
     }
-    this.#sent += ready;
-    return this.#restore(ready);
+    this.#sent += text;
+    return this.#restore(text);
+  }
+
+  /** What may be sent of a segment. */
+  #admit(segment: Segment | undefined): string {
+    if (!segment) return "";
+    const { text, action } = segment.screening.verdict;
+    if (text === undefined) this.#refused ??= segment;
+    // A reply that a person will decide is read to its end, so that they do not approve half of it.
+    this.stopped = action === "block" || action === "route";
+    return this.#refused ? "" : (text as string);
   }
 
   #screen(text: string): Screening | Promise<Screening> {
@@ -111,8 +124,8 @@ export class StreamCheck {
 
   /** A tool may have run since the stream began, so a placeholder that is new to it is looked up in the store. */
   #restore(text: string): string | Promise<string> {
+    if (!text.includes("[")) return text;
     const placeholders = new Set(text.match(PLACEHOLDER));
-    if (placeholders.size === 0) return text;
     const { parts, settings } = this.#engine;
     const known = this.#prepared.memory.vault.entriesIn(text).length === placeholders.size;
     return andThen<Pick<Prepared, "memory">, string>(

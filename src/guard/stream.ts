@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import type { Caller } from "../audit/sessions.js";
+import { GuardError } from "../core/errors.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Runtime } from "./runtime.js";
 import type { StreamCheck } from "./stream-check.js";
-import { PieceSource, type Pieces } from "./stream-source.js";
+import { Outlet } from "./stream-outlet.js";
 import type { TextOptions } from "./texts.js";
 
 /** Checked pieces of a reply. A refused stream ends with the verdict's `reply`. */
@@ -15,91 +15,98 @@ export interface CheckedStream extends AsyncIterable<string> {
   verdict: Promise<Verdict>;
 }
 
+type Pieces = AsyncIterable<string> | Iterable<string>;
+
 /** Starts reading at once, so that `verdict` never waits for a reader. */
 export function streamOutput(runtime: Runtime, caller: Caller, pieces: Pieces, options?: TextOptions): CheckedStream {
-  const source = new PieceSource(pieces);
+  const outlet = new Outlet();
+  const source = new Source(pieces);
   const cancel = (): void => source.cancel();
-  let unread = "";
-  let ended = false;
-  let wake = (): void => {};
-  const send = (text: string): void => {
-    unread += text;
-    wake();
+  const signal = options?.signal;
+
+  async function run(): Promise<Verdict> {
+    signal?.throwIfAborted();
+    const check = await runtime.use(async (engine) => {
+      const prepared = await engine.texts.prepare(caller, "output", options);
+      const { StreamCheck } = await import("./stream-check.js");
+      return new StreamCheck(engine, caller, prepared);
+    });
+    const reading = source.feed(check, outlet);
+    // What was sent is recorded even if the source failed.
+    const complete = await reading.catch(() => false);
+    const { verdict, last } = await runtime.use(() => check.finish(complete));
+    await reading;
+    signal?.throwIfAborted();
+    outlet.send(last);
+    return verdict;
+  }
+
+  signal?.addEventListener("abort", cancel);
+  const verdict = run();
+  const end = (): void => {
+    signal?.removeEventListener("abort", cancel);
+    cancel();
+    outlet.end(verdict);
   };
-
-  options?.signal?.addEventListener("abort", cancel);
-  const verdict = (async () => {
-    try {
-      const check = await runtime.use(async (engine) => {
-        const prepared = await engine.texts.prepare(caller, "output", options);
-        const { StreamCheck } = await import("./stream-check.js");
-        return new StreamCheck(engine, caller, prepared);
-      });
-      const reading = await read(source, check, send, options?.signal);
-      const { verdict, last } = await runtime.use(() => check.finish(reading.complete));
-      if ("error" in reading) throw reading.error;
-      send(last);
-      return verdict;
-    } catch (error) {
-      cancel();
-      throw error;
-    } finally {
-      options?.signal?.removeEventListener("abort", cancel);
-      ended = true;
-      wake();
-    }
-  })();
-  // The reader hears of a failure too, so nobody has to await this.
-  const settled = verdict.catch(() => {});
-
+  // The reader hears of a failure too, so nobody has to await the verdict.
+  const ended = verdict.then(end, end);
   const iterator: AsyncIterator<string> = {
-    async next() {
-      while (unread === "" && !ended) {
-        const earlier = wake;
-        await new Promise<void>((resolve) => {
-          wake = () => {
-            wake = () => {};
-            earlier();
-            resolve();
-          };
-        });
-      }
-      const value = unread;
-      unread = "";
-      if (value !== "") return { done: false, value };
-      await verdict;
-      return { done: true, value: undefined };
-    },
+    next: () => outlet.next(),
     async return() {
-      if (!ended) cancel();
-      await settled;
+      cancel();
+      await ended;
       return { done: true, value: undefined };
     },
   };
   return { verdict, [Symbol.asyncIterator]: () => iterator };
 }
 
-async function read(
-  source: PieceSource,
-  check: StreamCheck,
-  send: (text: string) => void,
-  signal: AbortSignal | undefined,
-): Promise<{ complete: boolean; error?: unknown }> {
-  try {
-    signal?.throwIfAborted();
-    for (let piece = await source.next(); piece !== undefined; piece = await source.next()) {
-      const ready = check.push(piece);
-      if (ready !== "") {
-        send(await ready);
-        // The reader gets each sentence before more is read, and a source that never waits cannot starve the process.
-        await setImmediate();
-      }
-      if (check.stopped) source.cancel();
-    }
-    signal?.throwIfAborted();
-    return { complete: !source.cancelled };
-  } catch (error) {
-    source.cancel();
-    return { complete: false, error };
+/** A reply's pieces. It can be cancelled even while the model is silent. */
+class Source {
+  readonly #iterator: AsyncIterator<string> | Iterator<string>;
+  #closed = false;
+  /** Set while a piece is awaited. A check that is under way is never left behind. */
+  #giveUp: ((complete: false) => void) | undefined;
+
+  constructor(pieces: Pieces) {
+    const { [Symbol.asyncIterator]: later, [Symbol.iterator]: now } = Object(pieces);
+    if (!later && !now) throw notText("something that cannot be iterated");
+    this.#iterator = (later ?? now).call(pieces);
   }
+
+  /** Gives whether it was read to its end. */
+  feed(check: StreamCheck, outlet: Outlet): Promise<boolean> {
+    const read = async (giveUp: (complete: false) => void): Promise<boolean> => {
+      while (!this.#closed) {
+        this.#giveUp = giveUp;
+        const { done, value } = await this.#iterator.next();
+        this.#giveUp = undefined;
+        if (this.#closed) return false;
+        this.#closed = done === true;
+        if (done) return true;
+        if (typeof value !== "string") throw notText(`a piece of type ${typeof value}`);
+        const ready = check.push(value);
+        // The wait lets the reader have the sentence before more is read.
+        if (ready !== "") await outlet.send(typeof ready === "string" ? ready : await ready);
+        if (check.stopped) this.cancel();
+      }
+      return false;
+    };
+    return new Promise((resolve, reject) => read(resolve).then(resolve, reject));
+  }
+
+  cancel(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#giveUp?.(false);
+    // Not awaited: a generator that is waiting for the network closes only once that answers.
+    (async () => this.#iterator.return?.())().catch(() => {});
+  }
+}
+
+function notText(what: string): GuardError {
+  return new GuardError("INVALID_INPUT", {
+    problem: `\`chat.stream\` takes strings, but got ${what}.`,
+    nextStep: "Pass the reply's text pieces, such as `result.textStream`.",
+  });
 }

@@ -36,6 +36,11 @@ export interface Prepared {
   spent: Usage[];
 }
 
+interface Recording {
+  /** The model will write this reply again, so nobody needs to review it. */
+  regenerated?: boolean;
+}
+
 export const ROLE_OF_STAGE = { input: "user", document: "document", output: "assistant" } as const satisfies Record<
   Stage,
   Message["role"]
@@ -110,9 +115,15 @@ export class Texts {
   }
 
   /** Records a screening as a message of the conversation, and gives the verdict that the application sees. */
-  async deliver(session: Session, stage: Stage, screening: Screening, spent: readonly Usage[]): Promise<Verdict> {
+  async deliver(
+    session: Session,
+    stage: Stage,
+    screening: Screening,
+    spent: readonly Usage[],
+    how?: Recording,
+  ): Promise<Verdict> {
     const { masked, redacted, marks } = screening;
-    const verdict = await this.record(session, stage, screening, spent);
+    const verdict = await this.record(session, stage, screening, spent, how);
     const text = verdict.text === undefined ? masked : redacted;
     const findings = text === masked ? marks : marks.map(withoutSpan);
     session.say({
@@ -131,6 +142,7 @@ export class Texts {
     stage: Stage,
     { verdict, masked, redacted, marks }: Screening,
     spent: readonly Usage[],
+    { regenerated }: Recording = {},
   ): Promise<Verdict> {
     await this.charge(session, spent);
     // Where a stage masks nothing the model gets the text as it is, but the log still does not.
@@ -141,7 +153,7 @@ export class Texts {
       reason: forLog(mark.reason),
     }));
     const ticket =
-      verdict.action === "review"
+      verdict.action === "review" && !regenerated
         ? await this.#parts.tickets.open(session, {
             kind: "text",
             risk: "medium",
@@ -153,7 +165,15 @@ export class Texts {
     const { scores, route } = verdict;
     session.log(
       stage,
-      { text, findings, scores, route, ticket, judges: spent.length > 0 ? spent : undefined },
+      {
+        text,
+        findings,
+        scores,
+        route,
+        ticket,
+        regenerated: regenerated || undefined,
+        judges: spent.length > 0 ? spent : undefined,
+      },
       verdict.action,
     );
     return verdict.action === "review" ? { ...verdict, ticket } : verdict;

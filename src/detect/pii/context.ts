@@ -14,7 +14,7 @@ export interface Context {
 const REACH_BEFORE = 80;
 const REACH_AFTER = 36;
 const WORDS_AFTER = 5;
-/** Its full stop ends no sentence. It is global: use it with `replace`. */
+/** Its full stop ends no sentence. */
 export const ABBREVIATION = /\b(no|nr|num|tel|tél|ph|mob|acc|acct|ref|ver)\. /gi;
 const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
 const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");

@@ -1,8 +1,9 @@
 import { ABBREVIATION } from "./context.js";
+import { endAt } from "./match.js";
 import { findPii } from "./scan.js";
 
-const CURRENCY = /\b(?:rs|inr|usd|eur|gbp)\. $/i;
-const CAN_ENCLOSE = /["'`“‘>]|:\/\/|-/;
+const AFTER_ABBREVIATION = new RegExp(`(?<=${ABBREVIATION.source}|\\b(?:rs|inr|usd|eur|gbp)\\. )`, "iy");
+const CAN_ENCLOSE = /["`>]|(?<![a-z])'|:\/\/|--|[^\0-\x7f]|[%&\\]/;
 const HARD_STOP = /[.!?\n]/;
 /** Ends a password in a URL, in any kind of quotes, or in an element. */
 const CLOSERS = 'x@h\\""\'`</';
@@ -13,8 +14,7 @@ const STATEMENT = " is Zq7kd91Xw2pL";
  * themselves: would anything found in a likely continuation reach back into the text, or depend on it?
  */
 export function endsOpen(text: string): boolean {
-  const ending = text.slice(-8);
-  if (CURRENCY.test(ending) || !ending.replace(ABBREVIATION, "$1 ").endsWith(ending.slice(-2))) return true;
+  if (endAt(AFTER_ABBREVIATION, text, text.length) >= 0) return true;
   const goesOn = (whole: string): boolean => findPii(whole).some(({ end }) => end > text.length);
   if (CAN_ENCLOSE.test(text) && goesOn(text + CLOSERS)) return true;
   // In "the password for the shop… is", the name of a secret stands a sentence before it.

@@ -1,0 +1,102 @@
+import { withDeadline } from "../core/deadline.js";
+import { invalidOption, messageOf } from "../core/errors.js";
+import { assertKnownKeys, isProbability } from "../core/options.js";
+import type { Reason } from "../review/ticket.js";
+
+/** Why a person should look at one field. */
+export interface FieldDoubt {
+  field: string;
+  reason: string;
+  score?: number;
+}
+
+/** Looks at a value that already fits its schema. No doubts is a pass. */
+export interface FieldCheck<T> {
+  name: string;
+  run(value: T): readonly FieldDoubt[] | Promise<readonly FieldDoubt[]>;
+}
+
+export interface ReadConfidenceOptions<T> {
+  /** How sure the reader, such as an OCR engine, was of each field, from 0 to 1. */
+  scores: Record<string, number | undefined> | ((value: T) => Record<string, number | undefined>);
+  /** Default 0.9. */
+  min?: number;
+}
+
+export interface PlausibilityOptions<T> {
+  field: string;
+  /** What must hold, in words for the reviewer. */
+  require: string;
+  /** Anything but `true` is a doubt. */
+  that(value: T): boolean | Promise<boolean>;
+}
+
+const TIMEOUT_MS = 10_000;
+
+/** Doubts each field that was hard to read, however sensible its value. A score that is missing is a doubt too. */
+export function readConfidence<T>(options: ReadConfidenceOptions<T>): FieldCheck<T> {
+  assertKnownKeys("`readConfidence`", options, ["scores", "min"]);
+  const { scores, min = 0.9 } = options;
+  if (!isProbability(min) || !scores) {
+    throw invalidOption(
+      "`readConfidence` needs `scores`, and a `min` from 0 to 1.",
+      "Try `{ scores: { dose: 0.98 } }`.",
+    );
+  }
+  return {
+    name: "read-confidence",
+    run(value) {
+      const given = Object.entries(typeof scores === "function" ? scores(value) : scores);
+      if (given.length === 0) return [{ field: "", reason: "No field has a read confidence." }];
+      return given.flatMap(([field, score]): FieldDoubt[] => {
+        if (!isProbability(score)) return [{ field, reason: `\`${field}\` has no read confidence from 0 to 1.` }];
+        return score >= min ? [] : [{ field, score, reason: `\`${field}\` was read with a confidence below ${min}.` }];
+      });
+    },
+  };
+}
+
+/**
+ * Doubts a value that makes no sense, however clearly it was read.
+ *
+ * @example
+ * plausibility({ field: "tablets", require: "At most 8 tablets a day", that: (dose) => dose.tablets * dose.times <= 8 })
+ */
+export function plausibility<T>(options: PlausibilityOptions<T>): FieldCheck<T> {
+  assertKnownKeys("`plausibility`", options, ["field", "require", "that"]);
+  const { field, require: rule, that } = options;
+  if (typeof field !== "string" || typeof rule !== "string" || typeof that !== "function") {
+    throw invalidOption(
+      "`plausibility` needs a `field`, a `require` in words and a `that` function.",
+      "Give all three.",
+    );
+  }
+  return {
+    name: "plausibility",
+    run: async (value) => ((await that(value)) === true ? [] : [{ field, reason: `Not met: ${rule}` }]),
+  };
+}
+
+export function assertFieldChecks(checks: unknown): void {
+  if (Array.isArray(checks) && checks.every((check) => typeof check?.run === "function" && check.name)) return;
+  throw invalidOption("`checks` must be a list of field checks.", "Use `readConfidence` and `plausibility`.");
+}
+
+/** Runs every check, whatever the others say. One that fails is a reason too. */
+export async function runFieldChecks<T>(checks: readonly FieldCheck<T>[], value: T): Promise<Reason[]> {
+  const reasons = checks.map(async (check): Promise<Reason[]> => {
+    const from = { source: "check" as const, check: check.name };
+    try {
+      const doubts = await withDeadline(check.run(value), { what: "It", timeoutMs: TIMEOUT_MS });
+      return doubts.map(({ field, reason, score }) => ({
+        ...from,
+        reason: String(reason),
+        ...(field && { argument: field }),
+        ...(score !== undefined && { score }),
+      }));
+    } catch (error) {
+      return [{ ...from, hazard: "error", reason: `The check \`${check.name}\` failed. ${messageOf(error)}` }];
+    }
+  });
+  return (await Promise.all(reasons)).flat();
+}
