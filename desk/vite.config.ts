@@ -12,6 +12,8 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
+    // The first versions with `light-dark()`. Its rewrite for older ones cannot follow the colour switch.
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
     chunkSizeWarningLimit: 700,
     license: { fileName: "LICENSES.md" },
     rolldownOptions: { checks: { moduleLevelDirective: false } },

@@ -39,7 +39,7 @@ export function ChatPane({ title, suggestions }: NonNullable<DeskSession["chat"]
 
   const unsent = suggestions.filter((suggestion) => !lines.some(({ text }) => text === suggestion));
   return (
-    <aside className="chat column" aria-label="Chat">
+    <section className="chat column" aria-label="Chat">
       <Group justify="space-between" p="sm" wrap="nowrap" style={{ borderBottom: "1px solid var(--line)" }}>
         <div>
           <Title order={2}>{title}</Title>
@@ -95,7 +95,7 @@ export function ChatPane({ title, suggestions }: NonNullable<DeskSession["chat"]
           </ActionIcon>
         </Group>
       </form>
-    </aside>
+    </section>
   );
 }
 

@@ -1,19 +1,19 @@
 import { MutationCache, QueryCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
-import type { TicketSummary } from "../../../src/review/ticket.js";
 import type { Permission } from "../../../src/server/access/roles.js";
+import type { QueueLine } from "../../../src/server/api/reviews.js";
 import type { DeskSession } from "../../../src/server/api/session.js";
 import type { Waiting } from "../../../src/server/figures/figures.js";
 import { ApiError, forgetSignIn, get } from "./api.js";
 
 export interface TicketPage {
-  tickets: TicketSummary[];
+  tickets: QueueLine[];
   next?: string;
   waiting: Waiting;
 }
 
 /** How often whatever is on screen is read again. Polling needs no sticky connection, so any process can answer. */
-export const LIVE_MS = 2000;
+const LIVE_MS = 2000;
 
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: leaveIfSignedOut }),

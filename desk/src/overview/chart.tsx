@@ -53,6 +53,7 @@ export function Chart({ title, rows, colours }: ChartProps): ReactNode {
         valueFormatter={amount}
         textColor="var(--muted)"
         gridColor="var(--line)"
+        tickLine="none"
         maxBarWidth={44}
         xAxisProps={{ minTickGap: 14 }}
         yAxisProps={{ width: 40, allowDecimals: names.includes("cost"), tickFormatter: COMPACT.format }}

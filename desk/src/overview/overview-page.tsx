@@ -70,7 +70,7 @@ function Figures({ step, series, waits, checks, budgets }: Overview): ReactNode 
             duration,
           )}
         </Stat>
-        <Stat label="Approved as it stood">
+        <Stat label="Approved as is">
           {perDecision(
             total(({ decisions }) => ({ approved: decisions.approved ?? 0 })),
             percent,

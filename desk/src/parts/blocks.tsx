@@ -13,7 +13,7 @@ export function Card({ title, aside, children }: Titled & { aside?: ReactNode })
   return (
     <section className="card" aria-labelledby={id}>
       <Group justify="space-between" gap="xs" mb="sm">
-        <Title order={2} id={id}>
+        <Title order={2} id={id} className="written">
           {title}
         </Title>
         {aside}

@@ -1,14 +1,14 @@
 import { Group, Text } from "@mantine/core";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { TicketSummary } from "../../../src/review/ticket.js";
+import type { QueueLine } from "../../../src/server/api/reviews.js";
 import { titleOf } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { visible } from "../lib/segments.js";
 import { Age } from "../parts/age.js";
 import { TicketTags } from "../ticket/ticket-tags.js";
 
-export function QueueRow({ ticket, current }: { ticket: TicketSummary; current: boolean }): ReactNode {
-  const { id, kind, status, overdue, summary, user, conversation, createdAt } = ticket;
+export function QueueRow({ ticket, current }: { ticket: QueueLine; current: boolean }): ReactNode {
+  const { id, kind, status, overdue, summary, preview, user, conversation, createdAt } = ticket;
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (current) row.current?.scrollIntoView({ block: "nearest" });
@@ -25,7 +25,12 @@ export function QueueRow({ ticket, current }: { ticket: TicketSummary; current: 
             <Age since={createdAt} />
           </Text>
         </Group>
-        <Text fz={13} c="dimmed" lineClamp={2} className="written">
+        {preview && (
+          <Text fz={13} truncate>
+            {visible(preview)}
+          </Text>
+        )}
+        <Text fz={13} c="dimmed" lineClamp={preview ? 1 : 2} className="written">
           {visible(summary)}
         </Text>
         <Group gap={6} wrap="nowrap">

@@ -1,5 +1,7 @@
+import { VisuallyHidden } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
+import { ErrorBoundary } from "react-error-boundary";
 import type { DeskSession } from "../../../src/server/api/session.js";
 import { AdminPage } from "../admin/admin-page.js";
 import { ChatPane } from "../chat/chat-pane.js";
@@ -43,12 +45,15 @@ export function App(): ReactNode {
     <SessionContext value={session.data}>
       <div className="frame">
         <Bar session={session.data} page={route.page} />
-        <div className="body" data-page={chat && route.page}>
-          <main>
-            <Suspense fallback={<Pending />}>{pageFor(route)}</Suspense>
-          </main>
+        <main className="body" data-page={chat && route.page}>
+          <div className="content">
+            <ErrorBoundary resetKeys={[hash]} fallback={<Pending error={new Error("Reload the page to try again.")} />}>
+              <Suspense fallback={<Pending />}>{pageFor(route)}</Suspense>
+            </ErrorBoundary>
+          </div>
+          {route.page === "chat" && <VisuallyHidden component="h1">Chat</VisuallyHidden>}
           {chat && <ChatPane {...chat} />}
-        </div>
+        </main>
       </div>
     </SessionContext>
   );

@@ -1,4 +1,4 @@
-import { Button, Group, Textarea } from "@mantine/core";
+import { Box, Button, Group, Textarea } from "@mantine/core";
 import { IconCheck, IconMessageQuestion, IconPencil, IconX } from "@tabler/icons-react";
 import { type ReactNode, useRef, useState } from "react";
 import type { Ticket, TicketKind } from "../../../src/review/ticket.js";
@@ -15,7 +15,7 @@ interface ActionsProps {
 }
 
 /** What approving and rejecting mean for each kind. */
-export const CHOICES: Record<TicketKind, { approve: string; reject: string }> = {
+const CHOICES: Record<TicketKind, { approve: string; reject: string }> = {
   call: { approve: "Approve", reject: "Reject" },
   text: { approve: "Approve", reject: "Reject" },
   escalation: { approve: "Mark as resolved", reject: "Decline" },
@@ -51,12 +51,14 @@ export function Actions({ ticket, decision, mode, onMode }: ActionsProps): React
 
   const secondary = { variant: "default", disabled: busy, px: "sm" };
   return (
-    <Group gap="xs">
+    <Group gap={8} className="choices">
       <Button
+        px="sm"
         ref={approveButton}
         leftSection={<IconCheck size={16} />}
         loading={busy}
-        onClick={() => decision.mutate({ verb: "approve" })}
+        // The second half of a double click on Send or Cancel lands here, where that button was.
+        onClick={({ detail }) => detail < 2 && decision.mutate({ verb: "approve" })}
       >
         {approve}
       </Button>
@@ -69,7 +71,13 @@ export function Actions({ ticket, decision, mode, onMode }: ActionsProps): React
         {reject}
       </Button>
       <Button {...secondary} leftSection={<IconMessageQuestion size={16} />} onClick={() => onMode("ask")}>
-        Ask the customer
+        <span>
+          Ask
+          <Box component="span" visibleFrom="xs">
+            {" "}
+            the customer
+          </Box>
+        </span>
       </Button>
     </Group>
   );

@@ -5,7 +5,7 @@ import type { Finding } from "../../../src/core/verdict.js";
 import type { Ticket } from "../../../src/review/ticket.js";
 import { amount, moment } from "../lib/format.js";
 import { href } from "../lib/route.js";
-import { type Span, visible } from "../lib/segments.js";
+import { type Span, spansOf, visible } from "../lib/segments.js";
 import { Card, Muted } from "../parts/blocks.js";
 import { StatusTag, Tag, type Tone, toneOf } from "../parts/tag.js";
 import { Value } from "../parts/value.js";
@@ -44,8 +44,9 @@ export function FindingTags({ findings }: { findings: readonly Finding[] | undef
   ));
 }
 
-export function Conversation({ ticket: { conversation, system, messages } }: { ticket: Ticket }): ReactNode {
+export function Conversation({ ticket: { conversation, system, messages, reasons } }: { ticket: Ticket }): ReactNode {
   const [hidden, setHidden] = useState(Math.max(0, messages.length - MESSAGES_AT_ONCE));
+  const held = reasons.flatMap(({ value }) => value ?? []);
   const timeline = (
     <Anchor href={href("activity", conversation)} fz={13}>
       Full timeline
@@ -69,16 +70,17 @@ export function Conversation({ ticket: { conversation, system, messages } }: { t
         {Object.entries(messages)
           .slice(hidden)
           .map(([position, message]) => (
-            <Said key={position} {...message} />
+            <Said key={position} {...message} held={held} />
           ))}
       </div>
     </Card>
   );
 }
 
-function Said({ role, text, at, findings, withheld, call }: Message): ReactNode {
+/** `held` are the values that provenance holds, marked wherever they were read. */
+function Said({ role, text, at, findings, withheld, call, held }: Message & { held: string[] }): ReactNode {
   const { name, side, tone } = SPEAKERS[role];
-  const spans = flaggedSpans(findings);
+  const spans = [...flaggedSpans(findings), ...spansOf(text, held)];
   return (
     <article className="said" data-side={side} data-tone={tone}>
       <Group gap={6} mb={2}>

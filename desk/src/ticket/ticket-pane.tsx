@@ -1,7 +1,7 @@
 import { Anchor, Button, Group, Stack, Title } from "@mantine/core";
 import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Ticket } from "../../../src/review/ticket.js";
 import { get } from "../lib/api.js";
 import { titleOf } from "../lib/format.js";
@@ -21,11 +21,6 @@ import { Reasons } from "./reasons.js";
 import { Notes, Standing } from "./standing.js";
 import { TicketTags } from "./ticket-tags.js";
 
-/** Focus starts at the heading, so that a screen reader announces the ticket and Tab goes on from there. */
-function focus(heading: HTMLElement | null): void {
-  heading?.focus();
-}
-
 export function TicketPane({ id, onNext }: { id: string; onNext: (() => void) | undefined }): ReactNode {
   const { data: ticket, error } = useQuery({
     queryKey: ["ticket", id],
@@ -33,14 +28,25 @@ export function TicketPane({ id, onNext }: { id: string; onNext: (() => void) | 
   });
   const canDecide = useCan("decide");
   const [chosenMode, setMode] = useState<Mode>();
-  const decision = useDecision(id, () => setMode(undefined));
+  const heading = useRef<HTMLHeadingElement>(null);
+  const closeForm = (): void => {
+    setMode(undefined);
+    heading.current?.focus();
+  };
+  const decision = useDecision(id, closeForm);
+  // Focus starts at the heading, so that a screen reader announces the ticket and Tab goes on from there.
+  const loaded = ticket !== undefined;
+  useEffect(() => {
+    if (loaded) heading.current?.focus();
+  }, [loaded]);
   if (!ticket) return <Pending error={error} />;
 
   const deciding = canDecide && ticket.status === "open";
   const mode = deciding ? chosenMode : undefined;
   const changeMode = (next?: Mode): void => {
     decision.reset();
-    setMode(next);
+    if (next) setMode(next);
+    else closeForm();
   };
   const Edit = ticket.kind === "text" ? EditText : EditArguments;
   return (
@@ -52,7 +58,7 @@ export function TicketPane({ id, onNext }: { id: string; onNext: (() => void) | 
           </Anchor>
           <div>
             <Group gap={8}>
-              <Title order={1} className="written" tabIndex={-1} ref={focus} mr={4}>
+              <Title order={1} className="written" tabIndex={-1} ref={heading} mr={4}>
                 {visible(titleOf(ticket))}
               </Title>
               <TicketTags ticket={ticket} />

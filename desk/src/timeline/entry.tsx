@@ -47,7 +47,7 @@ const HEADLINES: Record<EventType, (data: Data) => string> = {
   "ticket.overdue": () => "Ticket became overdue",
   "ticket.decided": ({ reviewer }) => `${reviewer} decided`,
   "value.revealed": ({ reviewer, placeholders }) => `${reviewer} revealed ${placeholders?.join(", ")}`,
-  admin: ({ by }) => (by === undefined ? "Housekeeping" : `Changed by ${by}`),
+  admin: ({ by }) => (by === undefined ? "Housekeeping" : `Admin work by ${by}`),
 };
 
 export function Entry({ event, linkConversation }: { event: AuditEvent; linkConversation: boolean }): ReactNode {

@@ -28,10 +28,11 @@ export function TimelinePage({ conversation }: { conversation: string | undefine
     refetchInterval: 5000,
   });
   const events = list.data?.pages.flatMap((page) => page.events);
+  const user = everything ? undefined : events?.findLast((event) => event.user)?.user;
   return (
     <Page title={everything ? "Activity" : `Conversation ${visible(conversation)}`} aside={<Finder />}>
       <Card
-        title={everything ? "Latest entries" : "Timeline"}
+        title={everything ? "Latest entries" : `Timeline${user ? ` for ${visible(user)}` : ""}`}
         aside={<Muted>from the audit log, {everything ? "newest" : "oldest"} first</Muted>}
       >
         {!events && <Pending error={list.error} />}

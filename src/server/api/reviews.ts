@@ -1,7 +1,11 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Approval } from "../../actions/approvals.js";
-import type { Guard } from "../../guard/guard.js";
+import { oneLine } from "../../core/printable.js";
+import { Guard } from "../../guard/guard.js";
+import { findTickets } from "../../review/queue.js";
+import { detailOf, summarise, type TicketSummary } from "../../review/ticket.js";
+import type { TicketRow } from "../../store/tables.js";
 import type { Figures } from "../figures/figures.js";
 import { noted } from "../tracing.js";
 import { type Endpoint, endpoint } from "./endpoint.js";
@@ -25,8 +29,10 @@ const decided = z.object({
   problems: schemas.problems.optional(),
 });
 
-/** What became of a reviewer's request. */
-export type Decided = z.infer<typeof decided>;
+/** A ticket with the start of its masked text or arguments, which tells it from its neighbours. */
+export type QueueLine = TicketSummary & { preview: string };
+
+type Decided = z.infer<typeof decided>;
 
 const waiting = z.object({ total: z.number(), overdue: z.number(), unknown: z.number() });
 const message = z.string().trim().max(10_000);
@@ -68,13 +74,15 @@ export function reviewEndpoints(guard: Guard, figures: Figures): Endpoint[] {
         limit: schemas.pageSize,
       }),
       reply: z.object({
-        tickets: z.array(schemas.ticketSummary),
+        tickets: z.array(schemas.ticketSummary.extend({ preview: z.string() })),
         next: z.string().optional(),
         waiting: waiting.describe("All open tickets, as counted in the last few seconds."),
       }),
       async handle({ query }) {
-        const found = await guard.reviews.summaries({ ...query, limit: query.limit + 1 });
-        const tickets = found.slice(0, query.limit);
+        const found = await Guard.runtimeOf(guard).use(({ store }) =>
+          findTickets(store, { ...query, limit: query.limit + 1 }),
+        );
+        const tickets = found.slice(0, query.limit).map(queueLine);
         const next = found.length > query.limit ? tickets.at(-1)?.id : undefined;
         return { tickets, next, waiting: await figures.waiting() };
       },
@@ -131,4 +139,12 @@ export function reviewEndpoints(guard: Guard, figures: Figures): Endpoint[] {
       }),
     }),
   ];
+}
+
+function queueLine(row: TicketRow): QueueLine {
+  const { text, args } = detailOf(row);
+  const named = Object.entries(args ?? {}).map(
+    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  return { ...summarise(row), preview: oneLine(text ?? named.join(" · ")) };
 }
