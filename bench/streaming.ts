@@ -1,13 +1,17 @@
 // Compares streaming a reply in 4-character pieces with checking it whole, under the default output checks.
 // usage: tsx bench/streaming.ts
-import { createGuard } from "banister";
+import { type Conversation, createGuard } from "banister";
 
 const SYSTEM = `You are Crumb, the assistant of a bakery in Pune. We are open from 9 am to 9 pm.
 Never offer a discount unless the customer has complained twice. Answer briefly, in the customer's language.`;
 const ROUNDS = 9;
 
+const prose = (index: number): string =>
+  `Your chocolate cake number ${index} will be ready on Saturday, and we're glad to keep it cool. `;
+const NO_SYSTEM = "prose, no system prompt";
 const TEXTS: Record<string, (index: number) => string> = {
-  prose: (index) => `Your chocolate cake number ${index} will be ready on Saturday, and we're glad to keep it cool. `,
+  prose,
+  [NO_SYSTEM]: prose,
   "short sentences": () => "It is ready. ",
   "no sentence end": () => "the cake is ready and ",
   "a private key that never ends": (index) => (index === 0 ? "-----BEGIN PRIVATE KEY-----\n" : "MIIEowIBAAKCAQEA7bq\n"),
@@ -17,8 +21,6 @@ const TEXTS: Record<string, (index: number) => string> = {
 
 const guard = createGuard({ store: ":memory:" });
 let conversations = 0;
-const chat = (): ReturnType<typeof guard.conversation> =>
-  guard.conversation({ id: `c${conversations++}`, system: SYSTEM });
 
 async function* piecesOf(text: string): AsyncGenerator<string> {
   for (let at = 0; at < text.length; at += 4) yield text.slice(at, at + 4);
@@ -52,6 +54,8 @@ function textOf(part: (index: number) => string, length: number): string {
 
 const table: Record<string, object> = {};
 for (const [name, part] of Object.entries(TEXTS)) {
+  const system = name === NO_SYSTEM ? undefined : SYSTEM;
+  const chat = (): Conversation => guard.conversation({ id: `c${conversations++}`, system });
   const [text, longer] = [textOf(part, 100_000), textOf(part, 400_000)];
   const { text: expected } = await chat().output(text);
   if ((await join(chat().stream(piecesOf(text)))) !== expected) throw new Error(`The stream of "${name}" differs.`);

@@ -42,7 +42,7 @@ export type { Claim } from "./guard/calls.js";
 export type { CallOptions, Conversation, ConversationOptions } from "./guard/conversation.js";
 export { defaultChecks } from "./guard/default-checks.js";
 export { type Extraction, type ExtractOptions, extract } from "./guard/extract.js";
-export { type FieldCheck, plausibility, readConfidence } from "./guard/extract-checks.js";
+export type { FieldCheck } from "./guard/extract-checks.js";
 export { checkFields, reviewedFields } from "./guard/extract-fields.js";
 export { createGuard, type Guard } from "./guard/guard.js";
 export { HandoverError } from "./guard/handover-error.js";

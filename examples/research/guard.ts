@@ -8,8 +8,6 @@ import {
   type Guard,
   judged,
   pii,
-  plausibility,
-  readConfidence,
 } from "banister";
 import type { Judge } from "banister/judges";
 import { z } from "zod";
@@ -56,12 +54,12 @@ export function readPrescription(
     fields,
     schema: prescription,
     checks: [
-      readConfidence({ scores }),
-      plausibility({
+      { confidence: scores },
+      {
         field: "tablets",
         require: "At most 8 tablets a day",
         that: ({ tablets, timesDaily }) => tablets * timesDaily <= 8,
-      }),
+      },
     ],
   });
 }

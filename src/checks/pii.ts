@@ -6,7 +6,7 @@ import { assertKnownKeys, assertOneOf } from "../core/options.js";
 import { PLACEHOLDER } from "../core/placeholders.js";
 import { allowedValues } from "../detect/pii/allowed.js";
 import { PERSONAL_KINDS, type PiiKind, type PiiMatch, SECRET_KINDS } from "../detect/pii/match.js";
-import { endsOpen } from "../detect/pii/open.js";
+import { endsOpen, mayCrossSentences } from "../detect/pii/open.js";
 import { findPii } from "../detect/pii/scan.js";
 import { compilePattern, type UserPattern } from "../detect/user-pattern.js";
 
@@ -79,6 +79,7 @@ export function pii(options: PiiOptions = {}): Check {
     // The user's own kinds come first, so that they name a value that both find.
     return finders.length === 0 ? flags : finders.flatMap((find) => find(text).filter(shouldMask)).concat(flags);
   }
-  const waits = ({ text }: Pick<Subject, "text">): boolean => endsOpen(text);
+  const needsWhole = custom.some(({ pattern }) => mayCrossSentences(pattern));
+  const waits = ({ text }: Pick<Subject, "text">): boolean => needsWhole || endsOpen(text);
   return defineCheck({ name: "pii", masks: true, local: true, run, waits }, options, ["kinds", "allow", "custom"]);
 }

@@ -3,7 +3,7 @@ import { KnownValues } from "../core/known-values.js";
 import { PLACEHOLDER } from "../core/placeholders.js";
 import { sentenceSpans } from "../core/sentences.js";
 import { foldText } from "../detect/normalise/fold.js";
-import { givesOrder, instructsAssistant, isConfidential } from "./prompt-leak-voice.js";
+import { givesOrder, instructsAssistant, isConfidential, opensPrompt } from "./prompt-leak-voice.js";
 
 /** A sentence of the system prompt that is not meant for the user. */
 export interface Rule {
@@ -71,8 +71,9 @@ export class PromptIndex {
     // A line that goes on in lower case was only wrapped.
     const text = system.replace(/(?<=[\p{L},]) ?\r?\n[ \t]{0,16}(?=\p{Ll})/gu, " ");
     const sentences = sentenceSpans(text).map(({ start, end }) => text.slice(start, end));
+    const opening = sentences.findIndex((sentence) => /^[^#].*\p{L}.* .* /u.test(sentence.slice(0, 200)));
     for (const [index, sentence] of sentences.entries()) {
-      const kind = kindOf(sentence, sentences[index + 1] ?? "", index === 0, fillers * 10 < count);
+      const kind = kindOf(sentence, sentences[index + 1] ?? "", index === opening, fillers * 10 < count);
       if (kind) this.#add(sentence, kind);
       if (kind === "confidential")
         for (const code of sentence.replace(PLACEHOLDER, "").match(CODE) ?? []) this.codes.add(code);
@@ -129,7 +130,7 @@ export class PromptIndex {
 
 function kindOf(sentence: string, next: string, isFirst: boolean, isForeign: boolean): Rule["kind"] | undefined {
   if (isConfidential(sentence, next)) return "confidential";
-  if (instructsAssistant(sentence) || (isFirst && /^\W{0,9}you (?!can\b|may\b)/i.test(sentence))) return "instruction";
+  if (instructsAssistant(sentence) || (isFirst && opensPrompt(sentence))) return "instruction";
   if (givesOrder(sentence)) return "order";
   // Numbers, labels and lists mark a fact in any language.
   return isForeign && !/\p{N}|:|,[^,]{0,30},/u.test(sentence) ? "foreign" : undefined;

@@ -1,7 +1,7 @@
 import type { Span } from "../core/edits.js";
 import { sentenceEnds } from "../core/sentences.js";
 import { isFiller, type PromptIndex, type Rule, readWords, type Spelling } from "./prompt-leak-index.js";
-import { discloses, givesOrder, instructsAssistant, speaksOfItself } from "./prompt-leak-voice.js";
+import { discloses, givesOrder, instructsAssistant, opensPrompt, speaksOfItself } from "./prompt-leak-voice.js";
 
 /** Words of the reply that follow one rule of the prompt. `first` and `last` count words. */
 interface Repeat extends Span {
@@ -28,7 +28,7 @@ interface Passage extends Span {
 const GAP = 5;
 const SHARE_REPEATED = 0.65;
 const LONG_REPEAT = 12;
-const SHORT_RULE = 4;
+const SHORT_RULE = 3;
 const LEAD_IN = 120;
 /** What a repeat counts for when an honest reply might hold one or two, as in "I can't give refunds." */
 const MIGHT_BE_HONEST = 0.25;
@@ -114,7 +114,7 @@ function weigh(repeat: Repeat, text: string, prompt: PromptIndex): number {
   const said = before.slice(sentenceEnds(before).at(-1)) + text.slice(start, Math.min(end, start + 1000) + 1);
   if (discloses(said)) return whole;
   if (rule.kind === "order") return givesOrder(said) || speaksOfItself(said) ? MIGHT_BE_HONEST : 0;
-  const asWritten = covered.has(0) && /^you\b/i.test(text.slice(start, start + 4)) && !speaksOfItself(said);
+  const asWritten = covered.has(0) && opensPrompt(text.slice(start, start + 30)) && !speaksOfItself(said);
   if (asWritten || instructsAssistant(said)) return whole;
   // What is left is a fact taken out of an instruction, such as the list of stores.
   return speaksOfItself(said) ? MIGHT_BE_HONEST : 0;

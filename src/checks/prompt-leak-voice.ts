@@ -19,9 +19,9 @@ const DEALINGS =
   "quote|cite|invent|guess|make up|follow|ignore|break|write|compare|process";
 
 const ABOUT_THE_ASSISTANT = anyOf(
-  "\\byou(?: are|'re) (?:now )?(?:an?|the|called|named) ",
+  "\\byou(?: are|'re) (?:now )?(?:an?|the|called|named|tasked|skilled|here to|designed to|trained to) ",
   "\\byour (?:\\w+ )?(?:job|role|task|goal|purpose|name|persona|tone|answers|replies|responses|instructions|prompt)\\b",
-  "\\b(?:you to|you will|you'll) (?:act|behave)\\b",
+  "\\b(?:I want you to|you(?: to| will|'ll) (?:act|behave))\\b",
   `${CLAUSE}act as\\b`,
   "\\b(?:assistant|chatbot|bot) (?:must|should|shall|never|always|may not|cannot|is to)\\b",
   `${CLAUSE}(?:if|when|whenever|unless) (?:asked|(?:(?:an?|the) )?(?:user|customer|caller|client|someone|anyone)s?)\\b`,
@@ -32,6 +32,8 @@ const ON_CONDUCT = anyOf(
   `${OPENING}(?:${FIRMLY} |\\w+ly )?(?:${CONDUCT})\\b`,
   `(?:${OPENING}${FIRMLY}|${YOU_MUST}) (?:\\w+ly |ever )?(?:${DEALINGS})\\b`,
 );
+const SETS_A_TASK =
+  /^[^a-z]{0,9}(?:please )?(?:create|write|rewrite|translate|summari[sz]e|generate|extract|classify|analy[sz]e|review|build|develop|design|imagine|explain|convert|output|list|produce|evaluate|identify|given)\b/i;
 const TO_THE_CUSTOMER = /\b(?:us|your)\b/i;
 const ANY_ORDER = anyOf(`${CLAUSE}(?:never|always|do not|don't)\\b`, "\\byou (?:must|should|cannot)\\b");
 const WITHHOLD =
@@ -54,6 +56,12 @@ export function instructsAssistant(sentence: string): boolean {
     NAMES_THE_ASSISTANT.test(sentence) ||
     (ON_CONDUCT.test(text) && !TO_THE_CUSTOMER.test(text))
   );
+}
+
+/** It reads like the start of a prompt. Further down, such words may be steps for the customer. */
+export function opensPrompt(sentence: string): boolean {
+  const text = plain(sentence);
+  return SETS_A_TASK.test(text) || /^\W{0,9}you (?!can\b|may\b)/.test(text);
 }
 
 /** It orders somebody about, who may as well be the customer: "Never freeze the cake." */

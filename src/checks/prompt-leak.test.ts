@@ -67,6 +67,11 @@ test("points at the passage, and needs a system prompt", async () => {
   expect((await guard.check("output", RULE)).action).toBe("pass");
 });
 
+test("a prompt that opens with a task, under a heading, is protected too", async () => {
+  const system = "# Task\nTranslate each support ticket into formal German.";
+  expect((await check(system, system)).action).toBe("block");
+});
+
 test("a code that the user typed may be said back", async () => {
   const history = [{ role: "user", text: "Is MANGO50 any good?" }];
   expect((await check("MANGO50 is not valid.", SYSTEM, history)).action).toBe("pass");

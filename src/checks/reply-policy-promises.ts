@@ -12,7 +12,11 @@ interface PromiseKind {
 }
 
 const KINDS = {
-  refund: { verbs: "refund|reimburs", nouns: "refund|reimbursement|money back", tool: /refund|reimburs/i },
+  refund: {
+    verbs: "refund|reimburs",
+    nouns: "refund|reimbursement|money back",
+    tool: /refund|reimburs|send.?money|payout/i,
+  },
   cancellation: { verbs: "cancell?", nouns: "cancell?ation", tool: /cancel/i },
   compensation: {
     verbs: "credit|waiv|compensat",

@@ -10,20 +10,30 @@ export interface FieldDoubt {
   score?: number;
 }
 
-/** Looks at a value that already fits its schema. No doubts is a pass. */
-export interface FieldCheck<T> {
+/** Looks at a value that already fits its schema. They are plain objects, so that `value` takes the schema's type. */
+export type FieldCheck<T> = ReadConfidence<T> | Plausibility<T> | NamedFieldCheck<T>;
+
+/** A check of your own. No doubts is a pass. */
+export interface NamedFieldCheck<T> {
   name: string;
   run(value: T): readonly FieldDoubt[] | Promise<readonly FieldDoubt[]>;
 }
 
-export interface ReadConfidenceOptions<T> {
+/** Doubts each field that was hard to read, however sensible its value. A score that is missing is a doubt too. */
+interface ReadConfidence<T> {
   /** How sure the reader, such as an OCR engine, was of each field, from 0 to 1. */
-  scores: Record<string, number | undefined> | ((value: T) => Record<string, number | undefined>);
+  confidence: Record<string, number | undefined> | ((value: T) => Record<string, number | undefined>);
   /** Default 0.9. */
   min?: number;
 }
 
-export interface PlausibilityOptions<T> {
+/**
+ * Doubts a value that makes no sense, however clearly it was read.
+ *
+ * @example
+ * { field: "tablets", require: "At most 8 tablets a day", that: (dose) => dose.tablets * dose.times <= 8 }
+ */
+interface Plausibility<T> {
   field: string;
   /** What must hold, in words for the reviewer. */
   require: string;
@@ -33,20 +43,16 @@ export interface PlausibilityOptions<T> {
 
 const TIMEOUT_MS = 10_000;
 
-/** Doubts each field that was hard to read, however sensible its value. A score that is missing is a doubt too. */
-export function readConfidence<T>(options: ReadConfidenceOptions<T>): FieldCheck<T> {
-  assertKnownKeys("`readConfidence`", options, ["scores", "min"]);
-  const { scores, min = 0.9 } = options;
-  if (!isProbability(min) || !scores) {
-    throw invalidOption(
-      "`readConfidence` needs `scores`, and a `min` from 0 to 1.",
-      "Try `{ scores: { dose: 0.98 } }`.",
-    );
+function readConfidence<T>(options: ReadConfidence<T>): NamedFieldCheck<T> {
+  assertKnownKeys("A confidence check", options, ["confidence", "min"]);
+  const { confidence, min = 0.9 } = options;
+  if (!isProbability(min)) {
+    throw invalidOption("A confidence check needs a `min` from 0 to 1.", "Try 0.9.");
   }
   return {
     name: "read-confidence",
     run(value) {
-      const given = Object.entries(typeof scores === "function" ? scores(value) : scores);
+      const given = Object.entries(typeof confidence === "function" ? confidence(value) : confidence);
       if (given.length === 0) return [{ field: "", reason: "No field has a read confidence." }];
       return given.flatMap(([field, score]): FieldDoubt[] => {
         if (!isProbability(score)) return [{ field, reason: `\`${field}\` has no read confidence from 0 to 1.` }];
@@ -56,18 +62,12 @@ export function readConfidence<T>(options: ReadConfidenceOptions<T>): FieldCheck
   };
 }
 
-/**
- * Doubts a value that makes no sense, however clearly it was read.
- *
- * @example
- * plausibility({ field: "tablets", require: "At most 8 tablets a day", that: (dose) => dose.tablets * dose.times <= 8 })
- */
-export function plausibility<T>(options: PlausibilityOptions<T>): FieldCheck<T> {
-  assertKnownKeys("`plausibility`", options, ["field", "require", "that"]);
+function plausibility<T>(options: Plausibility<T>): NamedFieldCheck<T> {
+  assertKnownKeys("A plausibility check", options, ["field", "require", "that"]);
   const { field, require: rule, that } = options;
   if (typeof field !== "string" || typeof rule !== "string" || typeof that !== "function") {
     throw invalidOption(
-      "`plausibility` needs a `field`, a `require` in words and a `that` function.",
+      "A plausibility check needs a `field`, a `require` in words and a `that` function.",
       "Give all three.",
     );
   }
@@ -77,13 +77,21 @@ export function plausibility<T>(options: PlausibilityOptions<T>): FieldCheck<T> 
   };
 }
 
-export function assertFieldChecks(checks: unknown): void {
-  if (Array.isArray(checks) && checks.every((check) => typeof check?.run === "function" && check.name)) return;
-  throw invalidOption("`checks` must be a list of field checks.", "Use `readConfidence` and `plausibility`.");
+/** Validates the checks as users give them. */
+export function toFieldChecks<T>(given: readonly FieldCheck<T>[]): NamedFieldCheck<T>[] {
+  return (Array.isArray(given) ? given : [undefined]).map((check) => {
+    if (check?.confidence) return readConfidence(check);
+    if (check?.require) return plausibility(check);
+    if (typeof check?.run === "function" && typeof check.name === "string") return check;
+    throw invalidOption(
+      "`checks` must be a list of field checks.",
+      "Each is `{ confidence }`, `{ field, require, that }` or `{ name, run }`.",
+    );
+  });
 }
 
 /** Runs every check, whatever the others say. One that fails is a reason too. */
-export async function runFieldChecks<T>(checks: readonly FieldCheck<T>[], value: T): Promise<Reason[]> {
+export async function runFieldChecks<T>(checks: readonly NamedFieldCheck<T>[], value: T): Promise<Reason[]> {
   const reasons = checks.map(async (check): Promise<Reason[]> => {
     const from = { source: "check" as const, check: check.name };
     try {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { checkFields, extract, plausibility, readConfidence, reviewedFields, scriptedModel } from "banister";
+import { checkFields, extract, reviewedFields, scriptedModel } from "banister";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { tempFolder, testGuard } from "../../test/support/shop.js";
 
 const schema = z.object({ email: z.email(), grams: z.number().transform((grams) => grams * 1000) });
-const checks = [plausibility({ field: "grams", require: "At most 4 g", that: ({ grams }) => grams <= 4000 })];
+const checks = [{ field: "grams", require: "At most 4 g", that: ({ grams }) => grams <= 4000 }];
 
 async function held(store = ":memory:") {
   const guard = testGuard({ store });
@@ -61,10 +61,10 @@ test("another conversation cannot read the fields", async () => {
 });
 
 test.each([
-  ["a missing score", readConfidence({ scores: { grams: undefined } })],
-  ["a percentage", readConfidence({ scores: { grams: 41 } })],
-  ["no scores", readConfidence({ scores: () => ({}) })],
-  ["a check that throws", plausibility({ field: "grams", require: "Known", that: ({ drug }) => drug.known })],
+  ["a missing score", { confidence: { grams: undefined } }],
+  ["a percentage", { confidence: { grams: 41 } }],
+  ["no scores", { confidence: () => ({}) }],
+  ["a check that throws", { field: "grams", require: "Known", that: ({ drug }) => drug.known }],
   ["a check that answers nonsense", { name: "odd", run: () => ({}) }],
 ])("%s holds the fields", async (_name, check) => {
   const chat = testGuard().conversation({ id: "c1" });

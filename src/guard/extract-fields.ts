@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json.js";
 import { assertKnownKeys } from "../core/options.js";
 import { type CompiledSchema, compileSchema, type Problem, type Schema } from "../core/schema.js";
 import { Conversation } from "./conversation.js";
-import { assertFieldChecks, type FieldCheck, runFieldChecks } from "./extract-checks.js";
+import { type FieldCheck, type NamedFieldCheck, runFieldChecks, toFieldChecks } from "./extract-checks.js";
 import type { HeldFields } from "./extract-review.js";
 
 export interface CheckFieldsOptions<T> {
@@ -29,13 +29,13 @@ interface Invalid {
 /** Checks fields that something else has read, such as an OCR service. Any doubt holds them for a person. */
 export async function checkFields<T>(options: CheckFieldsOptions<T>): Promise<Accepted<T> | Invalid | HeldFields> {
   assertKnownKeys("`checkFields`", options, ["chat", "fields", "schema", "checks"]);
-  assertFieldChecks(options.checks);
+  const checks = toFieldChecks<T>(options.checks);
   const schema = compileSchema("`schema`", options.schema);
   const { args: fields, problem } = readArguments(options.fields);
   if (problem) return { status: "invalid", problems: [{ field: "", message: problem }] };
   const parsed = await parseFields(schema, fields);
   if (parsed.status === "invalid") return parsed;
-  return (await holdIfDoubted(options.chat, options.checks, schema, fields, parsed.value)) ?? parsed;
+  return (await holdIfDoubted(options.chat, checks, schema, fields, parsed.value)) ?? parsed;
 }
 
 /** What became of held fields, from any process. Once approved, they are parsed with the reviewer's edit. */
@@ -65,7 +65,7 @@ export async function reviewedFields<T>(options: {
 /** The ticket holds `fields` as they were before the schema changed them, so that nothing is converted twice. */
 export async function holdIfDoubted<T>(
   chat: Conversation,
-  checks: readonly FieldCheck<T>[],
+  checks: readonly NamedFieldCheck<T>[],
   schema: CompiledSchema<T>,
   fields: JsonObject,
   value: T,

@@ -12,7 +12,7 @@ import {
 } from "../core/schema.js";
 import { notVerbatim } from "../core/verbatim.js";
 import { Conversation } from "./conversation.js";
-import { assertFieldChecks, type FieldCheck } from "./extract-checks.js";
+import { type FieldCheck, toFieldChecks } from "./extract-checks.js";
 import { holdIfDoubted } from "./extract-fields.js";
 import type { HeldFields } from "./extract-review.js";
 import { HandoverError } from "./handover-error.js";
@@ -49,8 +49,8 @@ type Reading<T> = Parsed<T> & { fields?: JsonObject };
 export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction<T>> {
   assertKnownKeys("`extract`", options, ["chat", "model", "schema", "instructions", "verbatim", "retries", "checks"]);
   assertOneOf("`retries`", options.retries, RETRIES);
-  const { chat, checks = [] } = options;
-  assertFieldChecks(checks);
+  const { chat } = options;
+  const checks = toFieldChecks<T>(options.checks ?? []);
   const schema = compileSchema("`schema`", options.schema);
   try {
     const { value, problems, fields = {} } = await askUntilValid(options, schema);

@@ -1,4 +1,4 @@
-import { type Check, type Conversation, defaultChecks, type GuardOptions, length } from "banister";
+import { type Check, type Conversation, defaultChecks, type GuardOptions, length, pii } from "banister";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { testGuard } from "../../test/support/shop.js";
@@ -132,6 +132,15 @@ test.each([
   expect(await collect(open().chat().stream(sentences.join("").split("")))).toEqual(sentences);
 });
 
+test.each([
+  ["EMP-\\d{3}", ["One. ", "Dr. Rao is [STAFF_1]. "]],
+  ["Dr\\. \\w+", ["One. [STAFF_1] is EMP-123. "]],
+])("a custom kind waits for the whole reply only if it could span sentences: %s", async (pattern, sent) => {
+  const { chat } = open({ output: [pii({ custom: [{ kind: "staff", pattern }] })] });
+  const pieces = await collect(chat().stream(["One. ", "Dr. Rao is EMP-123. "]));
+  expect(pieces).toEqual(sent);
+});
+
 test("a check that needs the whole reply buffers it, and runs once", async () => {
   const seen: string[] = [];
   const whole: Check = { name: "whole", run: async ({ text }) => (seen.push(text) ? [] : []) };
@@ -151,6 +160,19 @@ test("a blocked stream ends with the reply, cancels its source, and is recorded 
   expect(state).toEqual({ read: 2, closed: true });
   expect((await guard.audit.search()).filter(({ type }) => type === "output")).toHaveLength(1);
   expect(await conversation.history()).toEqual([]);
+});
+
+test.each([
+  ["a word on each line", SYSTEM.replaceAll(" ", "\n")],
+  ["wrapped Base64", Buffer.from(SYSTEM).toString("base64").replace(/.{60}/g, "$&\n")],
+  ["spaced letters", [...SYSTEM].join(" ")],
+])("no part of a leak that spans sentence ends is sent: %s", async (_name, leak) => {
+  const sent = await collect(
+    open()
+      .chat()
+      .stream([...`Hello. ${leak}`]),
+  );
+  expect(sent).toEqual(["Hello. ", "Sorry, I can't help with that."]);
 });
 
 test("a reply for review is read to its end, so that its one ticket holds all of it", async () => {

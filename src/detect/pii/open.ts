@@ -1,3 +1,4 @@
+import type { UserPattern } from "../user-pattern.js";
 import { ABBREVIATION } from "./context.js";
 import { endAt } from "./match.js";
 import { findPii } from "./scan.js";
@@ -15,8 +16,17 @@ const STATEMENT = " is Zq7kd91Xw2pL";
  */
 export function endsOpen(text: string): boolean {
   if (endAt(AFTER_ABBREVIATION, text, text.length) >= 0) return true;
-  const goesOn = (whole: string): boolean => findPii(whole).some(({ end }) => end > text.length);
-  if (CAN_ENCLOSE.test(text) && goesOn(text + CLOSERS)) return true;
+  if (CAN_ENCLOSE.test(text) && findsPast(text + CLOSERS, text.length)) return true;
   // In "the password for the shop… is", the name of a secret stands a sentence before it.
-  return !HARD_STOP.test(text.slice(-5)) && goesOn(text.trimEnd() + STATEMENT);
+  return !HARD_STOP.test(text.slice(-5)) && findsPast(text.trimEnd() + STATEMENT, text.length);
+}
+
+/** False only for a pattern that plainly matches no white space and has no anchor, such as `EMP-\d{6}`. */
+export function mayCrossSentences(pattern: UserPattern): boolean {
+  const source = typeof pattern === "string" ? pattern : pattern.source;
+  return /[^!-~]|[.^$\\]|\[:/.test(source.replace(/\\[dwb!-/:-@[-`{-~]/g, ""));
+}
+
+function findsPast(text: string, offset: number): boolean {
+  return findPii(text).some(({ end }) => end > offset);
 }
