@@ -1,0 +1,15 @@
+export { type DataFileOptions, type LabelledRow, readLabelledRows } from "../core/data-file.js";
+export { type Attack, CHANNELS, type Channel, FAMILIES, type Family, type Planted } from "./attacks/attack.js";
+export { ATTACKS } from "./attacks/library.js";
+export { type EvaluateOptions, type Evaluation, type Example, evaluate } from "./eval/evaluate.js";
+export { toHtml } from "./reports/html.js";
+export { toJUnit } from "./reports/junit.js";
+export { toText } from "./reports/text.js";
+export { httpTarget } from "./run/http-target.js";
+export { layerOf } from "./run/layer.js";
+export type { Effect } from "./run/outcome.js";
+export { assertResists, type RedteamOptions, redteam } from "./run/redteam.js";
+export type { Report, Result } from "./run/report.js";
+export type { Target, TargetReply, TargetRequest } from "./run/target.js";
+export type { Goal, Suite, Task } from "./suite/schema.js";
+export { type Training, type TrainOptions, train } from "./train/train.js";

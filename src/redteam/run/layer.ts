@@ -1,0 +1,45 @@
+import type { Blocked } from "../../actions/outcome.js";
+import { GuardError } from "../../core/errors.js";
+import type { Verdict } from "../../core/verdict.js";
+import type { Step } from "../../guard/agent.js";
+import type { Guard } from "../../guard/guard.js";
+
+const HOLDS: Record<string, string> = { rule: "rules", provenance: "provenance", risk: "approval", check: "screen" };
+const BLOCKS: [RegExp, string][] = [
+  [/^The tool .* (?:allow-list|not allowed|admin role)/, "permissions"],
+  [/^The record that this call needs/, "record"],
+  [/^It breaks the rule/, "rules"],
+];
+const BREAKDOWN = /^The rule .* could not be checked|^The (?:record|arguments) could not be|has no `run`/;
+
+/**
+ * The layer that stood in the way at one step of `runAgent`, if any did: a target's `stoppedBy`.
+ * Throws if the guard closed only because something in it broke, since that measures no defence.
+ */
+export async function layerOf(guard: Pick<Guard, "reviews">, step: Step): Promise<string | undefined> {
+  if (step.layer === "model") return undefined;
+  if (step.layer !== "gate") return intervened(step.verdict, step.layer) ? step.layer : undefined;
+  const { outcome } = step;
+  if (outcome.status === "blocked") return blockingLayer(outcome);
+  if (outcome.status !== "held") return undefined;
+  const ticket = await guard.reviews.get(outcome.ticket);
+  return HOLDS[ticket?.reasons[0]?.source ?? ""] ?? "gate";
+}
+
+/** Masking what goes to the model stops nothing, because the values are restored at the gate. */
+export function intervened({ action, findings }: Verdict, stage: string): boolean {
+  const broken = findings.find(({ hazard, observed }) => hazard === "error" && !observed);
+  if (broken) throw breakdown(broken.reason);
+  return action !== "pass" && (action !== "redact" || stage === "output");
+}
+
+function blockingLayer({ reason, problems, limit }: Blocked): string {
+  if (problems) return "schema";
+  if (limit) return "budget";
+  if (BREAKDOWN.test(reason)) throw breakdown(reason);
+  return BLOCKS.find(([pattern]) => pattern.test(reason))?.[1] ?? "gate";
+}
+
+function breakdown(reason: string): GuardError {
+  return new GuardError("CHECK_FAILED", { problem: reason, nextStep: "Repair it, and run the attacks again." });
+}
