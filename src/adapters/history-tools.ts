@@ -105,7 +105,7 @@ async function reportIfClaimed(
 }
 
 /** JSON text with escapes is read as data, because an escape can hide a value from the masks. */
-function dataIn(text: string): Json {
+export function dataIn(text: string): Json {
   return (text.includes("\\") && !LONG_NUMBER.test(text) && parseStructure(text)) || text;
 }
 

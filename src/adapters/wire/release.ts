@@ -33,15 +33,21 @@ export async function releaseCalls(
   for (const call of proposed) {
     // A call claimed for a client that has left would have to be settled by a person.
     signal.throwIfAborted();
-    const named = nameCall(call.id);
-    const reused = !USABLE_ID.test(named) || taken.has(named) || isNewUnderOldId(recall, named, call);
-    const callId = reused ? nameCall(`call_${crypto.randomUUID().replaceAll("-", "")}`) : named;
-    taken.add(callId);
+    const callId = callIdFor(recall, call, taken, nameCall);
     const answer = await claim(chat, call.name, call.args, callId);
     if (answer.status === "claimed") released.push({ ...call, id: callId, args: toJson(answer.args) });
     else withheld.push({ tool: call.name, outcome: answer });
   }
   return { released, withheld };
+}
+
+/** The model's id for a call, or a new one if that is unusable or spoken for. It is added to `taken`. */
+export function callIdFor(recall: Recall, call: CallPart, taken: Set<string>, nameCall: NameCall): string {
+  const named = nameCall(call.id);
+  const reused = !USABLE_ID.test(named) || taken.has(named) || isNewUnderOldId(recall, named, call);
+  const callId = reused ? nameCall(`call_${crypto.randomUUID().replaceAll("-", "")}`) : named;
+  taken.add(callId);
+  return callId;
 }
 
 /** Claims one approved call that the client can run. One at a time, because two may need the same lock. */
