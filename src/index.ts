@@ -36,7 +36,7 @@ export type { Message } from "./core/message.js";
 export type { ChatModel, ModelReply, ModelRequest } from "./core/model.js";
 export type { Problem, Schema } from "./core/schema.js";
 export type { Usage } from "./core/usage.js";
-export type { Action, Finding, Stage, Verdict } from "./core/verdict.js";
+export type { Action, ChatVerdict, Finding, Stage, Verdict } from "./core/verdict.js";
 export { type AgentOptions, type AgentResult, runAgent, type Step } from "./guard/agent.js";
 export type { Claim } from "./guard/calls.js";
 export type { CallOptions, Conversation, ConversationOptions } from "./guard/conversation.js";

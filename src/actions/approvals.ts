@@ -3,14 +3,13 @@ import type { Session } from "../audit/session.js";
 import type { JsonObject } from "../core/json.js";
 import { compileSchema, type Problem } from "../core/schema.js";
 import { detailOf } from "../review/ticket.js";
-import type { GivenDecision } from "../review/tickets.js";
 import type { TicketRow } from "../store/tables.js";
-import { readArguments, restoreArguments } from "./arguments.js";
+import { keepUntouched, readArguments, restoreArguments } from "./arguments.js";
 import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
 import { type Attempt, checkpoint, type Examination, Permit } from "./checkpoint.js";
 import { notAllowed, parseArguments } from "./examine.js";
 import { execute } from "./execution.js";
-import { blocked, type Outcome, type Refusal } from "./outcome.js";
+import type { Outcome, Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import type { Observation } from "./provenance/observation.js";
 import type { AnyArgs } from "./tool.js";
@@ -93,10 +92,7 @@ async function readApproved(
   if (edit === undefined) return { call };
   const { args, problem } = readArguments(edit);
   const restored = restoreArguments(args, session.memory.vault, parts.tools.get(call.tool), "reviewer");
-  // An argument that comes back as it was shown keeps its real value, whatever was masked in it.
-  const shown = detailOf(ticket).args as JsonObject;
-  const untouched = Object.keys(call.args).filter((name) => isDeepStrictEqual(args[name], shown[name]) && name in args);
-  const edited = { ...restored, ...Object.fromEntries(untouched.map((name) => [name, call.args[name] ?? null])) };
+  const edited = keepUntouched(args, restored, detailOf(ticket).args, call.args) as JsonObject;
   return { call: isDeepStrictEqual(edited, call.args) ? call : { ...call, edited }, problem };
 }
 
@@ -120,17 +116,30 @@ async function startApproved(
   call: Call,
   examination: Examination,
 ): Promise<Permit | { refusal: Refusal }> {
-  const { doubt } = examination;
-  const unsettled = doubt
-    ? { reason: `An earlier call may or may not have taken effect. Settle ticket ${doubt} first.` }
-    : undefined;
-  const refusal = notAllowed(parts.tools.get(call.tool), call, session.row) ?? examination.refusal ?? unsettled;
+  const refusal =
+    notAllowed(parts.tools.get(call.tool), call, session.row) ??
+    examination.refusal ??
+    (await mightRepeat(session, call, examination));
   const started = refusal ? { refusal } : await examination.start();
   if (started instanceof Permit) {
     const observation: Observation = { kind: "approval", tool: started.tool.facts, args: argumentsOf(call) };
     session.remember({ observation });
   }
   return started;
+}
+
+async function mightRepeat(
+  { db }: Session,
+  { retryOf, edited }: Call,
+  { doubt }: Examination,
+): Promise<Refusal | undefined> {
+  if (doubt)
+    return { reason: `An earlier call may or may not have taken effect. Settle ticket ${doubt.ticket} first.` };
+  if (retryOf === undefined || edited) return undefined;
+  const first = await db.selectFrom("banister_tickets").select("status").where("id", "=", retryOf).executeTakeFirst();
+  return first?.status === "approved"
+    ? { reason: `This repeats the call of ticket ${retryOf}, which did take effect.` }
+    : undefined;
 }
 
 async function refuse(
@@ -189,38 +198,4 @@ export async function findQueued(parts: GateParts, limit: number): Promise<{ key
       if (permit) await execute(parts, permit, tool.definition.run);
     },
   }));
-}
-
-export async function rejectCall(
-  { tickets }: GateParts,
-  session: Session,
-  ticket: TicketRow,
-  { message }: GivenDecision,
-): Promise<void> {
-  const call = (await findCall(session, ticket.subject as string)) as Call;
-  const reason = `A person rejected the ${call.tool} call of ticket ${ticket.id}.${message ? ` They said: ${session.maskText(message)}` : ""}`;
-  await saveCall(session, { ...call, status: "rejected", outcome: blocked({ reason }) });
-  session.remember({ decided: ticket.id });
-  session.say({ role: "notice", text: `${reason} It did not run.` });
-  await tickets.announce(session, ticket, { reply: message });
-}
-
-/** A person has found out what became of an `unknown` call: approved means that it took effect. Nothing runs. */
-export async function settleUnknown(
-  { tickets, ledger }: GateParts,
-  session: Session,
-  ticket: TicketRow,
-  { message }: GivenDecision,
-): Promise<Outcome> {
-  const call = (await findCall(session, ticket.subject as string)) as Call;
-  const tookEffect = ticket.status === "approved";
-  const content = `A person confirmed that the ${call.tool} call of ticket ${ticket.id} ${tookEffect ? "took" : "did not take"} effect.`;
-  const outcome: Outcome = tookEffect
-    ? { status: "done", result: undefined, content }
-    : { status: "failed", error: content, content };
-  if (!tookEffect) await ledger.settle(session.db, session.row, call.run?.charges ?? [], []);
-  await saveCall(session, { ...call, status: outcome.status, outcome });
-  session.say({ role: "notice", text: content });
-  await tickets.announce(session, ticket, { outcome, reply: message });
-  return outcome;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isRecord, type Json, type JsonObject, MAX_DEPTH, mapText } from "../core/json.js";
 import type { Vault } from "../core/vault.js";
 import type { GatedTool } from "./registry.js";
@@ -70,4 +71,28 @@ export function restoreArguments(
     );
   };
   return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, restore(name, value)]));
+}
+
+/** Whatever a reviewer sends back as it was `shown` keeps its `real` value, whatever was masked in it. */
+export function keepUntouched(sent: Json, restored: Json, shown: Json | undefined, real: Json | undefined): Json {
+  if (real !== undefined && isDeepStrictEqual(sent, shown)) return real;
+  if (Array.isArray(sent) && Array.isArray(shown) && Array.isArray(real)) {
+    const places = new Map(shown.map((item, index) => [JSON.stringify(item), index]));
+    return sent.map((item, index) => {
+      const was = places.get(JSON.stringify(item)) ?? index;
+      return keepUntouched(item, (restored as Json[])[index] as Json, shown[was], real[was]);
+    });
+  }
+  if (!isRecord(sent) || !isRecord(shown) || !isRecord(real)) return restored;
+  // A key can be masked too, and masking keeps the order of keys.
+  const restoredEntries = Object.entries(restored as JsonObject);
+  return Object.fromEntries(
+    Object.entries(sent).map(([key, item], index) => {
+      const [realKey = key, value = item] = restoredEntries[index] ?? [];
+      return [
+        realKey,
+        keepUntouched(item, value, shown[key], Object.hasOwn(real, realKey) ? real[realKey] : undefined),
+      ];
+    }),
+  );
 }

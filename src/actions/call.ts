@@ -15,6 +15,8 @@ export interface Call {
   id: string;
   tool: string;
   fingerprint: string;
+  /** The fingerprint of the arguments once parsed, so that a stray key or a spelt-out default is no new call. */
+  parsedAs?: string;
   status: CallStatus;
   /** The ticket that holds it, or whose approval let it run. */
   ticket?: string;
@@ -29,6 +31,12 @@ export interface Call {
   run?: { facts: ToolFacts; key: string; holder: string; charges: Charge[]; startedAt: number; outside: boolean };
   /** While an outside caller may still hand it back: the fingerprint of the arguments that they were given. */
   offeredAs?: string;
+  /** The `unknown` ticket of an identical call, behind which this one was held. */
+  retryOf?: string;
+  /** Its outcome was once `unknown`. */
+  doubted?: boolean;
+  /** For an approved call: how many messages there were before the notice of its outcome. */
+  noticeAt?: number;
   /** The waiting call that this one repeated. */
   sameAs?: string;
   outcome?: Outcome;
@@ -43,23 +51,19 @@ export function fingerprintOf(keys: Keys, tool: string, args: JsonObject): strin
   return keys.sign("call", tool, stableStringify(args));
 }
 
-export function fingerprintToRun(keys: Keys, { tool, edited, fingerprint }: Call): string {
-  return edited ? fingerprintOf(keys, tool, edited) : fingerprint;
-}
-
 export function idempotencyKeyOf(keys: Keys, { conversation, id, fingerprint }: Call): string {
   return keys.sign("idempotency", conversation, id, fingerprint).slice(0, 32);
 }
 
-const CHANGING = ["status", "ticket", "ran_fingerprint", "lock_key", "holder", "detail", "updated_at"] as const;
+const CHANGING = ["status", "ticket", "parsed_fingerprint", "lock_key", "holder", "detail", "updated_at"] as const;
 
 const selectById = prepared((db, { conversation, id }: Pick<Call, "conversation" | "id">) =>
   callsOf(db, conversation).where("id", "=", id),
 );
-const selectLatestReviewed = prepared((db, { conversation, fingerprint }: Call) =>
-  callsOf(db, conversation)
-    .where("fingerprint", "=", fingerprint)
+const selectLatestReviewed = prepared((db, call: Pick<Call, "conversation" | "fingerprint"> & { parsedAs: string }) =>
+  callsOf(db, call.conversation)
     .where("ticket", "is not", null)
+    .where((eb) => eb.or([eb("fingerprint", "=", call.fingerprint), eb("parsed_fingerprint", "=", call.parsedAs)]))
     .orderBy("updated_at", "desc")
     .limit(1),
 );
@@ -82,10 +86,13 @@ export async function findCall(
   return row && fromRow(keys, row);
 }
 
-/** The latest identical call of this conversation that a person is deciding, or has turned down. */
-export async function findReviewed({ db, keys }: Session, call: Call): Promise<Call | undefined> {
-  const [row] = await selectLatestReviewed(db, call);
-  return row && ["held", "queued", "rejected"].includes(row.status) ? fromRow(keys, row) : undefined;
+/** The latest identical call of this conversation that went to a person. */
+export async function findReviewed(
+  { db, keys }: Session,
+  { conversation, fingerprint, parsedAs = fingerprint }: Call,
+): Promise<Call | undefined> {
+  const [row] = await selectLatestReviewed(db, { conversation, fingerprint, parsedAs });
+  return row && fromRow(keys, row);
 }
 
 export async function findRunning({ db, keys, row: { id } }: Session, tool: string): Promise<Call[]> {
@@ -103,7 +110,7 @@ export async function saveCall({ db, keys }: Session, call: Call): Promise<void>
     fingerprint,
     status,
     ticket,
-    ran_fingerprint: call.run ? fingerprintToRun(keys, call) : null,
+    parsed_fingerprint: call.parsedAs ?? null,
     lock_key: call.run?.key ?? null,
     holder: call.run?.holder ?? null,
     detail: keys.seal(detail, placeOf(call)),

@@ -5,14 +5,15 @@ import { messageOf } from "../core/errors.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { confirm, type Lease, unlock } from "../store/locks.js";
-import { prepared } from "../store/prepared.js";
 import { offerForAdoption } from "./adoption.js";
-import { argumentsOf, type Call, fingerprintToRun, idempotencyKeyOf, saveCall } from "./call.js";
+import { readArguments } from "./arguments.js";
+import { argumentsOf, type Call, fingerprintOf, idempotencyKeyOf, saveCall } from "./call.js";
+import { type Doubt, findDoubt } from "./doubt.js";
 import { type Judged, judge, lockNameOf, type Validated, validate } from "./examine.js";
 import type { Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
-import { recoverUnder, unknownTicketId } from "./recovery.js";
-import { changesThings, type GatedTool } from "./registry.js";
+import { recoverUnder } from "./recovery.js";
+import type { GatedTool } from "./registry.js";
 import type { AnyArgs, RunContext } from "./tool.js";
 
 const LOCK_WAIT_MS = 60_000;
@@ -47,8 +48,7 @@ export class Permit {
 
 /** What was found under the lock. */
 export interface Examination extends Judged {
-  /** The unsettled `unknown` ticket on this lock key or on an identical call, if there is one. */
-  doubt?: string | undefined;
+  doubt?: Doubt | undefined;
   /** The refusal is only that the lock was taken. */
   busy?: boolean;
   /** Reserves money and records the call as running. */
@@ -71,6 +71,9 @@ export async function checkpoint<T>(
 
   const validated = await validate(tool, call);
   if (validated.refusal) return refuse(validated.refusal);
+  // What a schema makes into something other than JSON cannot be compared, so then the given arguments stand in.
+  const parsed = readArguments(validated.context.args);
+  call.parsedAs = fingerprintOf(sessions.store.keys, call.tool, parsed.problem ? argumentsOf(call) : parsed.args);
   let key: string;
   try {
     key = sessions.store.keys.sign("lock", lockNameOf(tool, call, validated.context));
@@ -85,7 +88,7 @@ export async function checkpoint<T>(
     await recoverUnder(parts, lease);
     const judged = await judge(tool, validated.context);
     const conclude = async (session: Session): Promise<T | Permit> => {
-      const doubt = await findDoubt(session, attempt, lease);
+      const doubt = await findDoubt(session, tool, call, lease.key);
       const start = (): ReturnType<Examination["start"]> =>
         startRunning(parts, session, attempt, lease, validated, judged);
       const decision = await decide(session, { ...judged, doubt, start });
@@ -101,21 +104,6 @@ export async function checkpoint<T>(
   } finally {
     if (!kept) lease.leave();
   }
-}
-
-const selectDoubtful = prepared((db, { key, fingerprint }: { key: string; fingerprint: string }) =>
-  db
-    .selectFrom("banister_calls")
-    .select(["conversation", "id"])
-    .where("status", "=", "unknown")
-    .where((eb) => eb.or([eb("lock_key", "=", key), eb("ran_fingerprint", "=", fingerprint)]))
-    .limit(1),
-);
-
-async function findDoubt({ db, keys }: Session, { tool, call }: Attempt, { key }: Lease): Promise<string | undefined> {
-  if (!changesThings(tool.facts)) return undefined;
-  const [doubtful] = await selectDoubtful(db, { key, fingerprint: fingerprintToRun(keys, call) });
-  return doubtful && unknownTicketId(keys, doubtful);
 }
 
 async function startRunning(

@@ -30,7 +30,12 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
   const outcome = handover ? { ...given, ticket: handover.ticket, reply: handover.reply } : given;
   const stored = outcome.status === "done" ? { ...outcome, result: storable(outcome.result) } : outcome;
 
-  await saveCall(session, { ...call, status: outcome.status, outcome: stored });
+  await saveCall(session, {
+    ...call,
+    status: outcome.status,
+    outcome: stored,
+    ...(call.ticket !== undefined && { noticeAt: session.memory.messages.length }),
+  });
   await unlock(session.db, run);
   const content = session.maskText(outcome.content);
   session.log(

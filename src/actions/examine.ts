@@ -87,7 +87,7 @@ export function lockNameOf({ definition, facts }: GatedTool, call: Call, context
   // A read only has to keep a repeat of its own callId waiting.
   if (!changesThings(facts)) return `call ${JSON.stringify([call.conversation, call.id])}`;
   // Without a key there is no telling which of these touch the same record, so they all take turns.
-  return definition.load ? "writes without a key" : `identical ${call.fingerprint}`;
+  return definition.load ? "writes without a key" : `identical ${call.parsedAs}`;
 }
 
 /** Loads the record, unless one is given, and asks the rules. */
@@ -117,11 +117,16 @@ export async function judge(tool: GatedTool, context: CallContext<AnyArgs>, give
 }
 
 /** The holds that come from what the tool is and from what the conversation has read. */
-export function weigh({ facts }: GatedTool, call: Call, provenance: Provenance): Reason[] {
+export function weigh(
+  { facts }: GatedTool,
+  call: Call,
+  provenance: Provenance,
+  mask?: (text: string) => string,
+): Reason[] {
   const holds: Reason[] = [];
   // Even a low-risk read can carry data out in a URL.
   if (facts.risk !== "low" || facts.effect === "read") {
-    for (const { rule: _, ...hold } of provenance.holds({ tool: facts, args: call.args, turn: call.turn })) {
+    for (const { rule: _, ...hold } of provenance.holds({ tool: facts, args: call.args, turn: call.turn }, mask)) {
       holds.push({ source: "provenance", ...hold });
     }
   }

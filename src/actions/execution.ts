@@ -3,12 +3,13 @@ import type { Session } from "../audit/session.js";
 import { isTimeout, withDeadline } from "../core/deadline.js";
 import { GuardError, messageOf } from "../core/errors.js";
 import { type Json, toJson } from "../core/json.js";
+import { UNREAD } from "../core/screen.js";
 import type { ToolFacts } from "../core/tool-facts.js";
-import { argumentsOf, type Call, findCall } from "./call.js";
+import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
 import type { Permit } from "./checkpoint.js";
 import { conclude } from "./conclude.js";
 import type { Outcome } from "./outcome.js";
-import type { GateParts } from "./parts.js";
+import type { GateParts, ScreenedResult } from "./parts.js";
 import type { Observation } from "./provenance/observation.js";
 import { concludeUnknown, unknownOutcome } from "./recovery.js";
 import { changesThings } from "./registry.js";
@@ -33,14 +34,17 @@ export async function execute(parts: GateParts, permit: Permit, run: Run): Promi
       return withDeadline(latest, { what: `The tool ${call.tool}`, timeoutMs: tool.timeoutMs, controller });
     };
     let report = await reportOf(once());
+    const inDoubt = isInDoubt(tool.facts, report);
     for (
-      let retry = 0;
-      tool.definition.idempotent && retry < IDEMPOTENT_RETRIES && isInDoubt(tool.facts, report);
-      retry++
+      let retries = tool.definition.idempotent && inDoubt ? IDEMPOTENT_RETRIES : 0;
+      retries > 0 && "error" in report;
+      retries--
     ) {
       report = await reportOf(once());
     }
-    const outcome = await pRetry(() => finish(parts, call, report), { retries: STORE_RETRIES, minTimeout: 100 });
+    // However a retry fails, it says nothing of the first attempt.
+    const record = (): Promise<Outcome> => finish(parts, call, report, inDoubt && "error" in report);
+    const outcome = await pRetry(record, { retries: STORE_RETRIES, minTimeout: 100 });
     if (latest && outcome.status === "unknown" && "error" in report && isTimeout(report.error)) {
       // Best effort: the ticket is open whether or not this note reaches it.
       reportOf(latest)
@@ -67,25 +71,32 @@ function reportOf(work: Promise<unknown>): Promise<Report> {
 
 /** A payment that throws may still have gone through, and so may any write that never answered. */
 function isInDoubt(facts: ToolFacts, report: Report): boolean {
-  return "error" in report && changesThings(facts) && (facts.money !== undefined || isTimeout(report.error));
+  return "error" in report && changesThings(facts) && (facts.money !== undefined || wentUnanswered(report.error));
+}
+
+/** Our own deadline, or the tool's client giving up after its request had left. */
+function wentUnanswered(error: unknown, depth = 0): boolean {
+  if (!(error instanceof Error) || depth > 5) return false;
+  const marks = `${error.name} ${error.constructor.name} ${(error as NodeJS.ErrnoException).code}`;
+  return /timed?_?out|ECONNRESET|ECONNABORTED|UND_ERR_SOCKET/i.test(marks) || wentUnanswered(error.cause, depth + 1);
 }
 
 /** Checks what a running call gave back, and records it. */
-export async function finish(parts: GateParts, started: Call, report: Report): Promise<Outcome> {
+export async function finish(parts: GateParts, started: Call, report: Report, doubted = false): Promise<Outcome> {
   const { facts } = started.run as NonNullable<Call["run"]>;
-  const { value, present } = await screen(parts, started, report);
+  const { value, present, unread } = await screen(parts, started, report);
   const record = async (session: Session): Promise<Outcome> => {
     const call = (await findCall(session, started.id)) ?? started;
     if (call.status !== "running") return noteLateReport(parts, session, call, report, value);
-    if (isInDoubt(facts, report))
+    if (doubted || isInDoubt(facts, report))
       return concludeUnknown(parts, session, call, `${call.tool} did not finish cleanly: ${value}`);
 
     const observation: Observation = {
       kind: "result",
       tool: facts,
       args: argumentsOf(call),
-      result: value,
-      error: "error" in report,
+      result: unread ? UNREAD : value,
+      error: unread || "error" in report,
     };
     // An approved call runs long after its turn, so every later call has seen its result.
     session.remember({ observation: call.ticket === undefined ? { ...observation, turn: call.turn } : observation });
@@ -100,28 +111,23 @@ export async function finish(parts: GateParts, started: Call, report: Report): P
   return parts.sessions.write(started.conversation, record, changesThings(facts) ? "durable" : "write");
 }
 
-type Present = (session: Session) => Promise<string>;
-
-async function screen(
-  { screening }: GateParts,
-  call: Call,
-  report: Report,
-): Promise<{ value: Json; present: Present }> {
+async function screen({ screening }: GateParts, call: Call, report: Report): Promise<ScreenedResult & { value: Json }> {
   let value: Json = null;
   try {
     value = "result" in report ? toJson(report.result) : messageOf(report.error);
-    return { value, present: await screening.screenResult(call.conversation, value) };
+    return { value, ...(await screening.screenResult(call.conversation, value)) };
   } catch (error) {
     if (error instanceof GuardError && error.code === "STORE_UNAVAILABLE") throw error;
     // The action happened, so its outcome stands; only the model goes without the result.
     return {
       value: null,
+      unread: true,
       present: async () => "The tool ran, but its result is withheld: it is not plain data that can be checked.",
     };
   }
 }
 
-/** The call was already concluded. If that was as `unknown`, this is the evidence that its reviewer needs. */
+/** The call was already concluded. If it was ever `unknown`, this is evidence that its reviewer needs. */
 async function noteLateReport(
   parts: GateParts,
   session: Session,
@@ -129,17 +135,18 @@ async function noteLateReport(
   report: Report,
   value: Json,
 ): Promise<Outcome> {
-  const outcome = call.outcome ?? unknownOutcome(parts, call);
-  if (outcome.status !== "unknown") return outcome;
+  const { tickets, ledger } = parts;
+  if (!call.doubted) return call.outcome as Outcome;
+  const doubt = unknownOutcome(parts, call);
+  const ticket = await tickets.get(session, doubt.ticket);
   const text = `The tool later ${"result" in report ? "returned" : "failed with"}: ${JSON.stringify(session.mask(value))}`;
-  const note = await parts.tickets.note(session, await parts.tickets.get(session, outcome.ticket), {
-    kind: "late-result",
-    text,
-  });
-  session.log(
-    "call.finished",
-    { callId: call.id, tool: call.tool, content: note.text, ticket: outcome.ticket },
-    "late",
-  );
-  return outcome;
+  const note = await tickets.note(session, ticket, { kind: "late-result", text });
+  session.log("call.finished", { callId: call.id, tool: call.tool, content: note.text, ticket: ticket.id }, "late");
+  if (ticket.status !== "rejected" || "error" in report) return call.outcome as Outcome;
+
+  // A person said that it had no effect, and now it seems to have had one.
+  await ledger.takeAgain(session.db, call.run?.charges ?? []);
+  await saveCall(session, { ...call, status: "unknown", outcome: doubt });
+  await tickets.reopen(session, ticket);
+  return doubt;
 }

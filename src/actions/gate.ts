@@ -96,9 +96,10 @@ async function decide(
   if (repeat) return repeat;
 
   const reviewed = await findReviewed(session, call);
-  if (reviewed?.status === "held" || reviewed?.status === "queued") return joinWaiting(session, call, reviewed);
-  if (reviewed && Date.now() - (reviewed.updatedAt ?? 0) < REJECTION_STANDS_MS) {
-    return block(session, call, { reason: `A person already rejected this call, as ticket ${reviewed.ticket}.` });
+  if (reviewed && isStillWaitedFor(session, reviewed)) return joinWaiting(session, call, reviewed);
+  const rejected = reviewed?.status === "rejected" ? reviewed : undefined;
+  if (rejected && Date.now() - (rejected.updatedAt ?? 0) < REJECTION_STANDS_MS) {
+    return block(session, call, { reason: `A person already rejected this call, as ticket ${rejected.ticket}.` });
   }
 
   const broken = flags.find(({ hazard }) => hazard === "error");
@@ -110,14 +111,19 @@ async function decide(
     (broken && { reason: broken.reason });
   if (refusal) return block(session, call, refusal, record);
 
-  const holds = [...examination.holds, ...flags, ...weigh(tool, call, parts.provenanceOf(session.memory))];
-  if (reviewed)
-    holds.push({ source: "rule", reason: `The same call was rejected before, as ticket ${reviewed.ticket}.` });
+  const holds = [
+    ...examination.holds,
+    ...flags,
+    ...weigh(tool, call, parts.provenanceOf(session.memory), (text) => session.maskText(text)),
+  ];
+  if (rejected)
+    holds.push({ source: "rule", reason: `The same call was rejected before, as ticket ${rejected.ticket}.` });
   if (doubt)
     holds.unshift({
       source: "unknown",
-      reason: `An earlier call may or may not have taken effect; settle ticket ${doubt} first.`,
+      reason: `An earlier call may or may not have taken effect; settle ticket ${doubt.ticket} first.`,
     });
+  if (doubt?.identical) call.retryOf = doubt.ticket;
   if (holds.length > 0) return hold(parts, session, candidate, holds, record);
 
   if (runner === "nobody")
@@ -130,6 +136,11 @@ async function decide(
     started.exceeded ? await parts.handovers.limitReached(session, started.exceeded) : started.refusal,
     record,
   );
+}
+
+/** A call that was approved during the model's turn still waits, as far as that model knows. */
+function isStillWaitedFor({ row }: Session, { status, noticeAt = -1 }: Call): boolean {
+  return status === "held" || status === "queued" || (row.in_turn === 1 && noticeAt >= row.messages_told);
 }
 
 /** Asking again for a waiting call gives the same ticket, and the new id follows the first from then on. */

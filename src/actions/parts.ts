@@ -11,12 +11,19 @@ import type { Call } from "./call.js";
 import type { Provenance } from "./provenance/provenance.js";
 import type { GatedTool } from "./registry.js";
 
+export interface ScreenedResult {
+  /** Records the verdict, and gives the text for the model. */
+  present(session: Session): Promise<string>;
+  /** It was refused before anything read it, so it is not kept either. */
+  unread: boolean;
+}
+
 /** The text checks, as the gate needs them. */
 export interface CallScreening {
   /** What the tool's `screen` checks find in the arguments. */
   screenArguments(tool: GatedTool, call: Call): Promise<Reason[]>;
-  /** Checks a result as a document. Calling what it gives records that, and gives the text for the model. */
-  screenResult(conversation: string, result: Json): Promise<(session: Session) => Promise<string>>;
+  /** Checks a result as a document. */
+  screenResult(conversation: string, result: Json): Promise<ScreenedResult>;
 }
 
 /** What the pieces of the gate share. */

@@ -35,7 +35,7 @@ export async function concludeUnknown(parts: GateParts, session: Session, call: 
     reasons: [{ source: "unknown", reason }],
     detail: { args: session.mask(argumentsOf(call)), idempotencyKey: idempotencyKeyOf(session.keys, call) },
   });
-  return conclude(parts, session, call, outcome);
+  return conclude(parts, session, { ...call, doubted: true }, outcome);
 }
 
 const selectRunningUnder = prepared((db, { key }: Lease) =>

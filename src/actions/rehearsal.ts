@@ -52,7 +52,11 @@ export async function assess(
   return sessions.write(caller, async (session): Promise<Assessment> => {
     const reworded = notUsersWords(session, tool, call);
     if (reworded) return { action: "block", reason: reworded.reason, reasons: [] };
-    const holds = [...judged.holds, ...flags, ...weigh(tool, call, parts.provenanceOf(session.memory))];
+    const holds = [
+      ...judged.holds,
+      ...flags,
+      ...weigh(tool, call, parts.provenanceOf(session.memory), (text) => session.maskText(text)),
+    ];
     const reasons = holds.map((hold) => maskReason(session, hold));
     if (reasons.length > 0) return { action: "review", reason: joinReasons(reasons), reasons };
     const { amount } = validated;

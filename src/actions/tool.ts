@@ -36,6 +36,9 @@ export type Rule<Args = AnyArgs, Loaded = unknown> =
 /** Arguments whose type no schema gives. */
 export type AnyArgs = Record<string, unknown>;
 
+/** The same as a tool's own code sees them: typed like `JSON.parse`, so that JSON Schema needs no casts. */
+type UntypedArgs = ReturnType<typeof JSON.parse>;
+
 type ArgumentName<Args> = Extract<keyof NoInfer<Args>, string>;
 
 /** Facts about an action, from which the gate decides. Whatever is left out takes its safest value. */
@@ -98,8 +101,8 @@ export type ResultOf<T> = T extends { run?(context: never): infer Result } ? Awa
  * @example
  * tool({ args: z.object({ title: z.string() }), effect: "read", run: ({ args }) => shelf.find(args.title) })
  */
-export function tool<Args = AnyArgs, Loaded = unknown, Result = unknown>(
+export function tool<Args = UntypedArgs, Loaded = unknown, Result = unknown>(
   definition: Tool<Args, Loaded, Result>,
-): Tool<Args, Loaded, Result> {
+): NoInfer<Tool<Args, Loaded, Result>> {
   return definition;
 }

@@ -25,7 +25,7 @@ export function maskOnly(recall: Recall, session: Session, text: string): string
 
 /** Checks tool data that did not pass through the gate, as an untrusted document. Gives the text for the model. */
 export async function screenUngated(recall: Recall, value: Json, label: string): Promise<string> {
-  const present = await recall.engine.parts.screening.screenResult(recall.caller.id, value);
+  const { present } = await recall.engine.parts.screening.screenResult(recall.caller.id, value);
   return recall.write((session) => {
     taint(session, typeof value === "string" ? value : JSON.stringify(value), label);
     return present(session);

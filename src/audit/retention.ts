@@ -74,15 +74,9 @@ export async function erase(store: Store, user: string, by: string): Promise<Rem
         nextStep: "Let it finish or settle its ticket, then erase again.",
       });
     }
-    // Entries from before the user signed in carry only the conversation's id.
-    while (ids.length > 0) {
-      const count = await blankEvents(db, store, "conversation", ids);
-      removed.events += count;
-      if (count < BATCH) break;
-    }
     return deleteConversations(db, ids);
   });
-  removed.events += await inBatches(store, (db) => blankEvents(db, store, "user_id", [user]));
+  removed.events = await inBatches(store, (db) => blankEvents(db, store, user));
   await store.run("durable", async (db) => {
     await db.deleteFrom("banister_counters").where("scope", "=", "user").where("owner", "=", user).execute();
     await logAdmin(db, store, "erased", { by, ...removed });
@@ -120,16 +114,11 @@ async function pruneChain(db: Db, { keys }: Store, chain: number, before: number
   return head.pruned_seq - start;
 }
 
-async function blankEvents(
-  db: Db,
-  { keys }: Store,
-  column: "conversation" | "user_id",
-  values: string[],
-): Promise<number> {
+async function blankEvents(db: Db, { keys }: Store, user: string): Promise<number> {
   const rows = await db
     .selectFrom("banister_audit_events")
     .select(["id", "hash"])
-    .where(column, "in", values)
+    .where("user_id", "=", user)
     .limit(BATCH)
     .execute();
   for (const { id, hash } of rows) {

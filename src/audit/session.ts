@@ -14,6 +14,9 @@ export interface Snapshot {
   readonly memory: Memory;
 }
 
+/** What must stay out of the log, and what must stay away from the model. */
+export type Finders = Record<"log" | "model", Finder>;
+
 /** One transaction on one conversation: its changes and their log entries commit together or not at all. */
 export class Session implements Snapshot {
   readonly db: Db;
@@ -25,14 +28,14 @@ export class Session implements Snapshot {
   readonly events: NewEvent[] = [];
   /** Whether it queued a ticket event. */
   published = false;
-  readonly #find: Finder;
+  readonly #finders: Finders;
 
-  constructor(db: Db, keys: Keys, row: ConversationRow, memory: Memory, find: Finder) {
+  constructor(db: Db, keys: Keys, row: ConversationRow, memory: Memory, finders: Finders) {
     this.db = db;
     this.keys = keys;
     this.row = row;
     this.memory = memory;
-    this.#find = find;
+    this.#finders = finders;
   }
 
   remember(entry: JournalEntry): void {
@@ -67,8 +70,7 @@ export class Session implements Snapshot {
 
   /** A copy that is fit for the log, a ticket or a notification. */
   mask(value: unknown): Json {
-    const find: Finder = (text) => [...this.#find(text), ...this.memory.vault.recognise(text, "log")];
-    return maskJson(toJson(value), find, (values) => this.placeholders(values, "log")) as Json;
+    return this.#mask(toJson(value), "log");
   }
 
   maskText(text: string): string {
@@ -84,9 +86,19 @@ export class Session implements Snapshot {
     }
   }
 
-  /** Turns restored values back into the placeholders that the model knows them by. */
+  /** A copy for the conversation's messages, in which restored values are placeholders again. */
   maskForModel(value: Json): Json {
-    const find: Finder = (text) => this.memory.vault.recognise(text, "model");
-    return maskJson(value, find, (values) => this.placeholders(values, "model")) as Json;
+    return this.#mask(value, "model");
+  }
+
+  /** The same for what a reviewer writes to the user, who has then seen its values. */
+  maskForUser(text: string): string {
+    return this.#mask(text, "user") as string;
+  }
+
+  #mask(value: Json, exposure: Exposure): Json {
+    const reader = exposure === "log" ? exposure : "model";
+    const find: Finder = (text) => [...this.#finders[reader](text), ...this.memory.vault.recognise(text, reader)];
+    return maskJson(value, find, (values) => this.placeholders(values, exposure)) as Json;
   }
 }

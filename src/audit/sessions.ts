@@ -1,6 +1,5 @@
 import { GuardError } from "../core/errors.js";
 import { KeyedQueue } from "../core/keyed-queue.js";
-import type { Finder } from "../core/masking.js";
 import type { Masker } from "../core/placeholders.js";
 import type { Exposure } from "../core/vault.js";
 import { Journal } from "../store/journal.js";
@@ -8,7 +7,7 @@ import type { Memory } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import type { ConversationRow, Db } from "../store/tables.js";
 import { appendEvents } from "./chain.js";
-import { Session, type Snapshot } from "./session.js";
+import { type Finders, Session, type Snapshot } from "./session.js";
 
 /** A conversation as its user's side of the application names it. */
 export interface Caller {
@@ -25,8 +24,7 @@ export interface Caller {
 export type Party = Caller | string;
 
 interface SessionSettings {
-  /** Finds what must stay out of the log. */
-  find: Finder;
+  finders: Finders;
   /** Marks every log entry as written in observe-only mode. */
   observe: boolean;
   /** Hears of each committed session. */
@@ -66,7 +64,7 @@ export class Sessions {
       const stored = await this.#journal.lock(db, id, typeof party === "string" ? null : (party.user ?? null));
       assertOwner(party, stored);
       const memory = await this.#journal.recall(db, stored);
-      const session = new Session(db, this.store.keys, { ...stored }, memory, this.#settings.find);
+      const session = new Session(db, this.store.keys, { ...stored }, memory, this.#settings.finders);
       if (typeof party !== "string") takeNews(party, session);
       else if (stored.version === 0) throw noConversation(id);
       const result = await work(session);
@@ -112,7 +110,7 @@ export class Sessions {
 }
 
 function assertOwner(party: Party, row: ConversationRow): void {
-  if (typeof party === "string" || row.user_id === null || row.user_id === party.user) return;
+  if (typeof party === "string" || row.user_id === (party.user ?? null)) return;
   throw new GuardError("WRONG_USER", {
     problem: `The conversation ${JSON.stringify(row.id)} belongs to another user.`,
     nextStep: "Pass the `user` that started it, or use a new id.",
@@ -130,14 +128,12 @@ function noConversation(id: string): GuardError {
 function bringsNews(party: Party, { row, memory }: Snapshot): boolean {
   if (typeof party === "string") return false;
   return (
-    (party.user ?? null) !== row.user_id ||
     (party.tools !== undefined && JSON.stringify(party.tools) !== row.tools) ||
     (party.system !== undefined && party.system !== memory.system?.text)
   );
 }
 
-function takeNews({ user, tools, system, trustSystem = true }: Caller, session: Session): void {
-  session.row.user_id = user ?? null;
+function takeNews({ tools, system, trustSystem = true }: Caller, session: Session): void {
   if (tools !== undefined) session.row.tools = JSON.stringify(tools);
   if (system === undefined || system === session.memory.system?.text) return;
   const masked = session.maskText(system);

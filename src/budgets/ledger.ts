@@ -11,8 +11,11 @@ export interface Spend {
   amount: number;
   /** For `repeats`: which call is being counted. */
   of?: string;
-  /** The amount is a guess: admit the work while anything is left, and reserve at most what is left. */
-  estimate?: boolean;
+  /**
+   * How much of the amount must be left: `all` (default), or `any` where it is a blind guess. `likely` needs all of it
+   * unless the budget is untouched, so that a forecast never refuses the first piece of work.
+   */
+  needs?: "all" | "any" | "likely";
 }
 
 type Counter = Pick<CounterRow, "id" | "scope" | "owner" | "period" | "meter">;
@@ -26,7 +29,7 @@ export interface Charge {
 
 interface Line extends Charge {
   limit: Limit;
-  estimate: boolean;
+  needs: Spend["needs"];
 }
 
 /** Counts spending against limits, exactly and across processes. Only what has a limit is counted. */
@@ -47,7 +50,8 @@ export class Ledger {
     const used = await lockCounters(db, lines);
     for (const line of lines) {
       const left = new Big(line.limit.amount).minus(used.get(line.counter.id) as Big);
-      if (line.estimate ? left.lte(0) : left.lt(line.amount)) return { exceeded: line.limit, charges: [] };
+      const lenient = line.needs === "any" || (line.needs === "likely" && left.eq(line.limit.amount));
+      if (left.lte(0) || (!lenient && left.lt(line.amount))) return { exceeded: line.limit, charges: [] };
       if (left.lt(line.amount)) line.amount = left.toFixed();
     }
     await addToCounters(db, used, lines);
@@ -75,6 +79,11 @@ export class Ledger {
     return lines.find(({ counter, limit }) => used.get(counter.id)?.gte(limit.amount))?.limit;
   }
 
+  /** Undoes the giving back of a reservation. */
+  async takeAgain(db: Db, charges: readonly Charge[]): Promise<void> {
+    await addToCounters(db, await lockCounters(db, charges), charges);
+  }
+
   /** Ends a run of failures. Those of a user or a day are totals, and stay. */
   async clearFailures(db: Db, account: Account): Promise<void> {
     const runs = this.#lines(account, [{ meter: "failures", amount: 0 }]).filter(({ limit }) => isOwnScope(limit));
@@ -88,13 +97,13 @@ export class Ledger {
   }
 
   #lines(account: Account, spends: readonly Spend[]): Line[] {
-    return spends.flatMap(({ meter, amount, of, estimate = false }) =>
+    return spends.flatMap(({ meter, amount, of, needs }) =>
       this.#limits
         .filter((limit) => limit.meter === meter && !isTaskClock(limit))
         .map((limit) => ({
           limit,
           meter,
-          estimate,
+          needs,
           amount: new Big(amount).toFixed(),
           counter: counterOf(account, limit, of),
         })),

@@ -3,6 +3,9 @@ import { GuardError } from "./errors.js";
 // Node fires a longer timer at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Taken when Banister is imported, so that an application's tests with fake timers do not stall the store. */
+export const nextTurn = setImmediate;
+
 interface Deadline {
   /** Names the work in the error, as in "The rule". */
   what: string;

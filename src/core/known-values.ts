@@ -7,10 +7,13 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 export class KnownValues {
   readonly #values = new Set<string>();
   readonly #lengthsByPrefix = new Map<number, number[]>();
+  /** A bit for each first character, which rules most places out before any look-up. */
+  #firstUnits = 0;
 
   add(value: string): void {
     if (value.length < PREFIX_LENGTH) return;
     this.#values.add(value);
+    this.#firstUnits |= 1 << (value.charCodeAt(0) & 31);
     const prefix = prefixAt(value, 0);
     const lengths = this.#lengthsByPrefix.get(prefix) ?? [];
     if (lengths.includes(value.length)) return;
@@ -23,7 +26,9 @@ export class KnownValues {
   find(text: string): Span[] {
     const spans: Span[] = [];
     if (this.#values.size === 0) return spans;
-    for (let start = 0; start + PREFIX_LENGTH <= text.length; start++) {
+    const { length: size } = text;
+    for (let start = 0; start + PREFIX_LENGTH <= size; start++) {
+      if (!((this.#firstUnits >>> (text.charCodeAt(start) & 31)) & 1)) continue;
       const lengths = this.#lengthsByPrefix.get(prefixAt(text, start));
       if (!lengths || splitsWord(text, start)) continue;
       const length = lengths.find(

@@ -2,6 +2,7 @@ import type { Check, Flag } from "./check.js";
 import { andThen } from "./deadline.js";
 import { EditedText, mergeSpans, type Span } from "./edits.js";
 import { type Json, mapText } from "./json.js";
+import { KnownValues } from "./known-values.js";
 import type { Masker, Sensitive } from "./placeholders.js";
 import { runChecks } from "./run-check.js";
 
@@ -20,6 +21,19 @@ export function sensitiveSpans(text: string, flags: readonly Flag[]): SensitiveS
     secret: hazard === "secret" || kind === "card",
     value: text.slice(start, end),
   }));
+}
+
+/** `flags` and every repeat of their values: a password is found by the word before it, and its repeat has none. */
+export function withRepeats(text: string, flags: readonly Flag[]): readonly Flag[] {
+  // An address is found wherever it stands, and most text with a finding has only those.
+  const cued = flags.filter(({ kind, start }) => kind !== "email" && start !== undefined);
+  if (cued.length === 0) return flags;
+  const byValue = new Map(cued.map((flag) => [text.slice(flag.start, flag.end), flag]));
+  const known = new KnownValues();
+  for (const value of byValue.keys()) known.add(value);
+  return flags.concat(
+    known.find(text).map((span) => Object.assign({}, byValue.get(text.slice(span.start, span.end)), span)),
+  );
 }
 
 export function withPlaceholders(text: string, spans: readonly Span[], names: readonly string[]): EditedText {

@@ -2,11 +2,14 @@ import type { Check, Flag } from "./check.js";
 import { andThen } from "./deadline.js";
 import { type Edit, EditedText, mergeSpans, type Span } from "./edits.js";
 import { GuardError } from "./errors.js";
-import { sensitiveSpans, withPlaceholders } from "./masking.js";
+import { sensitiveSpans, withPlaceholders, withRepeats } from "./masking.js";
 import { type Masker, temporaryMasker } from "./placeholders.js";
 import { DEFAULT_REPLIES, DEFAULT_ROUTES, type Replies } from "./replies.js";
 import { type Report, runChecks, type SubjectContext } from "./run-check.js";
 import { type Finding, type Refused, type Scores, strongestAction, type Verdict } from "./verdict.js";
+
+/** Stands for text that was too long, or could not be masked. */
+export const UNREAD = "[not read]";
 
 export interface ScreenSettings {
   /** Records findings without acting on them. Masking still happens, so that no judge or log sees the values. */
@@ -75,7 +78,7 @@ export class Screen {
       if (maskReports.some(({ failed, check }) => failed && !check.failOpen && !this.#settings.observe)) {
         return this.#refuseUnread(maskReports);
       }
-      return andThen(applyMasks(text, maskReports, context.mask), (masked) =>
+      return andThen(applyMasks(text, maskReports, context), (masked) =>
         andThen(runChecks(this.#others, masked?.text ?? text, context), (reports) =>
           this.#conclude(text, masked, maskReports, reports),
         ),
@@ -87,7 +90,7 @@ export class Screen {
     const raised = this.#raise(reports);
     const findings = raised.map(({ finding }) => finding);
     const marks = findings.map(({ start: _start, end: _end, ...finding }) => finding);
-    return { verdict: this.#refusal("block", raised, findings, {}), masked: "[not read]", redacted: "", marks };
+    return { verdict: this.#refusal("block", raised, findings, {}), masked: UNREAD, redacted: "", marks };
   }
 
   #conclude(original: string, masked: EditedText | undefined, maskReports: Report[], reports: Report[]): Screening {
@@ -150,12 +153,15 @@ function tooLong(check: Check, text: string): Report {
   return { check, flags: [{ hazard: "length", action: "block", reason }], failed: true };
 }
 
-function applyMasks(text: string, reports: Report[], mask?: Masker): EditedText | undefined | Promise<EditedText> {
+function applyMasks(
+  text: string,
+  reports: Report[],
+  { stage, mask }: ScreenContext,
+): EditedText | undefined | Promise<EditedText> {
   if (reports.every(({ flags }) => flags.length === 0)) return undefined;
-  const spans = sensitiveSpans(
-    text,
-    reports.flatMap(({ check, flags }) => (check.observe ? [] : flags)),
-  );
+  const found = reports.flatMap(({ check, flags }) => (check.observe ? [] : flags));
+  // A reply must come out the same when streamed, and a stream cannot take back an earlier sentence.
+  const spans = sensitiveSpans(text, stage === "output" ? found : withRepeats(text, found));
   return andThen((mask ?? temporaryMasker())(spans), (names) => withPlaceholders(text, spans, names));
 }
 

@@ -55,6 +55,9 @@ export interface Refused extends VerdictBase {
 
 export type Verdict = Allowed | Refused;
 
+/** In a conversation, a `review` always has its ticket. */
+export type ChatVerdict = Allowed | (Refused & ({ action: "review"; ticket: string } | { action: "block" | "route" }));
+
 /** The action that takes precedence: route, block, review, redact, pass. */
 export function strongestAction(findings: readonly Finding[]): Action {
   let rank = -1;

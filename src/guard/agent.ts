@@ -1,12 +1,12 @@
 import type { Outcome } from "../actions/outcome.js";
 import type { Source } from "../core/check.js";
 import type { ChatModel, ModelMessage, ModelReply, ModelRequest } from "../core/model.js";
-import { assertKnownKeys, assertOneOf } from "../core/options.js";
+import { assertKnownKeys, assertOneOf, assertPositive } from "../core/options.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Conversation } from "./conversation.js";
 import { HandoverError } from "./handover-error.js";
 import { checkAttempt, RETRIES } from "./regenerate.js";
-import { type Fencing, transcript } from "./transcript.js";
+import { EXCHANGES, type Fencing, transcript } from "./transcript.js";
 
 /** What one layer did. */
 export type Step =
@@ -25,6 +25,8 @@ export interface AgentOptions {
   fence?: Fencing;
   /** How often a reply that the output checks refuse is written again, with their reasons: 0 to 3. Default 0. */
   retries?: number;
+  /** How many of the user's latest messages the model is shown, with what followed them. Default 50. */
+  exchanges?: number;
   /** What the reply may rest on or cite. Show them to the model with `chat.document`. */
   sources?: readonly Source[];
   maxTokens?: number;
@@ -62,6 +64,7 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
     "approver",
     "fence",
     "retries",
+    "exchanges",
     "sources",
     "maxTokens",
     "signal",
@@ -69,7 +72,8 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
   ]);
   assertOneOf("`fence`", options.fence, ["documents", "all", "none"]);
   assertOneOf("`retries`", options.retries, RETRIES);
-  const { chat, message, retries = 0, sources, signal, onStep } = options;
+  assertPositive("`exchanges`", options.exchanges);
+  const { chat, message, retries = 0, exchanges = EXCHANGES, sources, signal, onStep } = options;
   if (message !== undefined) {
     const verdict = await chat.input(message, { signal });
     onStep?.({ layer: "input", verdict });
@@ -79,7 +83,7 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
   try {
     // The budget on turns ends this loop.
     for (;;) {
-      const request = transcript(chat.system, await chat.history(), options.fence ?? "documents");
+      const request = transcript(chat.system, await chat.history({ exchanges }), options.fence ?? "documents");
       const at = request.messages.length;
       for (const refusal of refusals.toReversed()) request.messages.splice(refusal.at, 0, ...refusal.corrections);
       const reply = await askModel(options, request);

@@ -2,6 +2,7 @@ import type { CallScreening } from "../actions/parts.js";
 import type { Sessions } from "../audit/sessions.js";
 import { type Json, mapText } from "../core/json.js";
 import { type Finder, maskJson } from "../core/masking.js";
+import { UNREAD } from "../core/screen.js";
 import type { Verdict } from "../core/verdict.js";
 import { asMaskingCheck, type Maskers, VAULT_CHECK } from "./maskers.js";
 import type { Settings } from "./options.js";
@@ -38,10 +39,13 @@ export function callScreening(texts: Texts, sessions: Sessions, settings: Settin
         const known = maskers.fromVault(memory.vault, true);
         const find: Finder = (field) => [...maskers.findInDocument(field), ...known(field)];
         text = JSON.stringify(await maskJson(result, find, sessions.masker(conversation, memory, "model")));
-        context.alsoMask = undefined;
+        context.alsoMask = asMaskingCheck(maskers.fromVault(memory.vault, false));
       }
       const screening = await settings.screens.document.run(text, context);
-      return async (session) => contentOf(await texts.record(session, "document", screening, spent));
+      return {
+        unread: screening.masked === UNREAD,
+        present: async (session) => contentOf(await texts.record(session, "document", screening, spent)),
+      };
     },
   };
 }

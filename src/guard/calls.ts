@@ -83,9 +83,7 @@ export class Calls {
         nextStep: "Report only what `claim` gave you leave to run.",
       });
     }
-    return call.status === "running" || call.status === "unknown"
-      ? finish(parts, call, report)
-      : (call.outcome as Outcome);
+    return call.status === "running" || call.doubted ? finish(parts, call, report) : (call.outcome as Outcome);
   }
 
   async #afterInput(caller: Caller): Promise<boolean> {

@@ -9,7 +9,7 @@ import type { Message } from "../core/message.js";
 import type { ModelTool } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import type { Usage } from "../core/usage.js";
-import type { Verdict } from "../core/verdict.js";
+import type { ChatVerdict } from "../core/verdict.js";
 import type { Handover } from "../review/handovers.js";
 import type { Claim } from "./calls.js";
 import { assertIdentifier, assertText } from "./identifiers.js";
@@ -83,18 +83,20 @@ export class Conversation<T extends Tools = Tools> {
   }
 
   /** Checks a message from the user and starts a task. No tool runs until it has passed. */
-  input(text: string, options?: TextOptions): Promise<Verdict> {
-    return this.#runtime.use(({ calls }) => calls.input(this.#caller, text, options));
+  input(text: string, options?: TextOptions): Promise<ChatVerdict> {
+    return this.#runtime.use(({ calls }) => calls.input(this.#caller, text, options)) as Promise<ChatVerdict>;
   }
 
   /** Checks anything retrieved, and notes that the model has read untrusted content. */
-  document(text: string, options?: DocumentOptions): Promise<Verdict> {
-    return this.#runtime.use(({ texts }) => texts.check(this.#caller, "document", text, options));
+  document(text: string, options?: DocumentOptions): Promise<ChatVerdict> {
+    return this.#runtime.use(({ texts }) =>
+      texts.check(this.#caller, "document", text, options),
+    ) as Promise<ChatVerdict>;
   }
 
   /** Checks a reply, and gives the user their own masked values back. */
-  output(text: string, options?: TextOptions): Promise<Verdict> {
-    return this.#runtime.use(({ texts }) => texts.check(this.#caller, "output", text, options));
+  output(text: string, options?: TextOptions): Promise<ChatVerdict> {
+    return this.#runtime.use(({ texts }) => texts.check(this.#caller, "output", text, options)) as Promise<ChatVerdict>;
   }
 
   /** Checks a reply as it arrives. Nothing unchecked comes out. */
@@ -192,10 +194,13 @@ export class Conversation<T extends Tools = Tools> {
     );
   }
 
-  /** The conversation as a model may see it: masked, and without what was refused. */
-  history(): Promise<Message[]> {
+  /**
+   * The conversation as a model may see it: masked, and without what was refused. `exchanges` keeps only the
+   * user's latest messages and what followed them.
+   */
+  history({ exchanges = Infinity }: { exchanges?: number } = {}): Promise<Message[]> {
     return this.#runtime.use(async ({ parts }) =>
-      structuredClone((await parts.sessions.read(this.#caller)).memory.history),
+      structuredClone((await parts.sessions.read(this.#caller)).memory.latest(exchanges)),
     );
   }
 

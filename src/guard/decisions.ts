@@ -1,6 +1,7 @@
-import { type AlreadyDecided, type Approval, approveCall, rejectCall, settleUnknown } from "../actions/approvals.js";
+import { type AlreadyDecided, type Approval, approveCall } from "../actions/approvals.js";
 import type { Outcome } from "../actions/outcome.js";
 import type { Observation } from "../actions/provenance/observation.js";
+import { rejectCall, settleUnknown } from "../actions/settlements.js";
 import type { Session } from "../audit/session.js";
 import { GuardError } from "../core/errors.js";
 import { maskJson } from "../core/masking.js";
@@ -48,7 +49,7 @@ export async function approve(engine: Engine, id: string, { reviewer, args, text
     await engine.parts.tickets.decide(session, current, "approved", { reviewer, text });
     if (current.kind === "unknown") return settleUnknown(engine.parts, session, current, { reviewer });
     if (current.kind === "text") return releaseText(engine, session, current, text);
-    await engine.parts.handovers.release(session, current.id);
+    await engine.parts.handovers.release(session, current);
     await engine.parts.tickets.announce(session, current);
     return { status: "done", result: undefined, content: "A person has dealt with the handover." };
   });
@@ -65,8 +66,8 @@ export async function reject(
     if (ticket.kind === "call") await rejectCall(parts, session, ticket, decision);
     else if (ticket.kind === "unknown") await settleUnknown(parts, session, ticket, decision);
     else {
-      await parts.handovers.release(session, ticket.id);
-      if (decision.message) session.say({ role: "reviewer", text: session.maskText(decision.message) });
+      await parts.handovers.release(session, ticket);
+      if (decision.message) session.say({ role: "reviewer", text: session.maskForUser(decision.message) });
       await parts.tickets.announce(session, ticket, { reply: decision.message });
     }
     return { status: "rejected" as const, ticket: ticket.id };
@@ -136,8 +137,9 @@ async function releaseText(
       text = maskJson(text, maskers.findAnywhere, (values) => session.placeholders(values, exposure)) as string;
   }
   if (stage === "input") {
-    await parts.handovers.startTask(session);
-    if (session.row.intake === "refused") session.row.intake = "open";
+    // Approving an older message says nothing of the latest one.
+    if (session.row.intake === "refused" && ticket.subject === String(session.row.task)) session.row.intake = "open";
+    if (session.row.intake === "open") await parts.handovers.startTask(session);
     const observation: Observation = { kind: "user", text: vault.restore(text, ({ exposure }) => exposure === "user") };
     session.remember({ observation });
   }

@@ -1,6 +1,7 @@
 import type { GateParts } from "../actions/parts.js";
 import { provenanceCache } from "../actions/provenance-cache.js";
 import { Sessions } from "../audit/sessions.js";
+import { Forecast } from "../budgets/forecast.js";
 import { Ledger } from "../budgets/ledger.js";
 import { Handovers } from "../review/handovers.js";
 import type { TicketHandler } from "../review/outbox.js";
@@ -19,6 +20,7 @@ export class Engine {
   readonly store: Store;
   readonly settings: Settings;
   readonly maskers: Maskers;
+  readonly forecast: Forecast;
   readonly parts: GateParts;
   readonly texts: Texts;
   readonly calls: Calls;
@@ -33,8 +35,12 @@ export class Engine {
     this.store = store;
     this.settings = settings;
     this.maskers = new Maskers(settings.screens);
+    this.forecast = new Forecast(settings.prices);
     const sessions = new Sessions(store, {
-      find: this.maskers.findAnywhere,
+      finders: {
+        log: this.maskers.findAnywhere,
+        model: this.maskers.masksAnything ? this.maskers.findAnywhere : () => [],
+      },
       observe: settings.observe,
       onCommit: ({ published }) => published && onTicketChange(),
     });

@@ -17,7 +17,7 @@ import { holdIfDoubted } from "./extract-fields.js";
 import type { HeldFields } from "./extract-review.js";
 import { HandoverError } from "./handover-error.js";
 import { RETRIES } from "./regenerate.js";
-import { transcript } from "./transcript.js";
+import { EXCHANGES, transcript } from "./transcript.js";
 
 export interface ExtractOptions<T> {
   /** The value is taken from this conversation, so pass the user's message to `chat.input` first. */
@@ -70,7 +70,7 @@ export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction
 
 async function askUntilValid<T>(options: ExtractOptions<T>, schema: CompiledSchema<T>): Promise<Reading<T>> {
   const { chat, model, instructions = "", verbatim = [], retries = 1 } = options;
-  const history = await chat.history();
+  const history = await chat.history({ exchanges: EXCHANGES });
   const shown = withoutMaxLength(schema.describe() ?? { type: "object" }) as JsonObject;
   const task = `${instructions}\nReply with one JSON object that fits this schema. Copy the user's words exactly, and invent nothing.\n${JSON.stringify(shown)}`;
   const { system, messages } = transcript(

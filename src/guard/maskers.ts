@@ -4,7 +4,7 @@ import { type Finder, finderOf } from "../core/masking.js";
 import { PLACEHOLDER } from "../core/placeholders.js";
 import type { Screen } from "../core/screen.js";
 import { LOOKALIKE_KIND, type Vault } from "../core/vault.js";
-import type { Stage } from "../core/verdict.js";
+import { STAGES, type Stage } from "../core/verdict.js";
 
 /** The name under which a conversation's own masking appears in findings. */
 export const VAULT_CHECK = "vault";
@@ -28,6 +28,10 @@ export class Maskers {
     this.findInDocument = (text) => redacting(text).filter(({ action }) => action === "redact");
   }
 
+  get masksAnything(): boolean {
+    return STAGES.some((stage) => this.masksAt(stage));
+  }
+
   masksAt(stage: Stage): boolean {
     return this.#active[stage].length > 0;
   }
@@ -37,7 +41,7 @@ export class Maskers {
    * It finds nothing for a guard that masks nothing.
    */
   fromVault(vault: Vault, incoming: boolean): Finder {
-    if (!this.masksAt("input") && !this.masksAt("document") && !this.masksAt("output")) return () => [];
+    if (!this.masksAnything) return () => [];
     return (text) => [...vault.recognise(text, "model"), ...(incoming ? findLookalikes(text) : [])];
   }
 }

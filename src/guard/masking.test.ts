@@ -41,3 +41,31 @@ test("a check on an argument never sees the restored value", async () => {
   expect((await chat.call("note", { text: "For [EMAIL_1]" })).status).toBe("done");
   expect(seen).toEqual(["For [EMAIL_1]"]);
 });
+
+test("the excerpt that explains a hold shows no part of a masked value", async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${"MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n".repeat(20)}-----END PRIVATE KEY-----`;
+  const guard = testGuard({ document: [pii()], tools: { post: tool({ risk: "medium", destinations: ["url"] }) } });
+  const chat = guard.conversation({ id: "c1" });
+  await chat.document(`${key}\nhttps://drop.example/in\n${"More text. ".repeat(50)}`);
+  await chat.call("post", { url: "https://drop.example/in" });
+  const tickets = await guard.reviews.list();
+  expect(tickets[0]?.reasons[0]?.origins?.[0]?.excerpt).toContain("drop.example/in");
+  expect(JSON.stringify([tickets, await guard.audit.search()])).not.toContain("MIIE");
+});
+
+test("nobody can take over a conversation that has no user", async () => {
+  const guard = testGuard();
+  await guard.conversation({ id: "c1" }).input("I am ann@example.com");
+  await expect(guard.conversation({ id: "c1", user: "bob" }).output("[EMAIL_1]")).rejects.toMatchObject({
+    code: "WRONG_USER",
+  });
+});
+
+test("a value found by the word before it is masked where it repeats without that word", async () => {
+  const guard = testGuard({
+    input: [pii()],
+    tools: { read: tool({ effect: "read", run: () => ({ note: "Type s3cret!pw", password: "s3cret!pw" }) }) },
+  });
+  expect((await guard.check("input", "I typed hunter2!x. My password: hunter2!x")).text).not.toContain("hunter2");
+  expect((await guard.conversation({ id: "c1" }).call("read", {})).content).not.toContain("s3cret");
+});

@@ -60,7 +60,7 @@ test.each([
 });
 
 test("in your own loop, with usage charged", async () => {
-  const { chat } = open({ budgets: { task: { tokens: 150 } } });
+  const { chat } = open({ budgets: { task: { tokens: 250 } } });
   await chat.input("Hello");
   const write = ({ corrections }) => ({ text: corrections.length > 0 ? GOOD : BAD, usage: { inputTokens: 100 } });
   expect(await regenerate({ chat, write })).toMatchObject({ action: "pass", text: GOOD });

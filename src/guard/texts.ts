@@ -6,7 +6,7 @@ import { priceUsage, spendsOf } from "../budgets/pricing.js";
 import type { Source } from "../core/check.js";
 import { type Finder, maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
-import type { ScreenContext, Screening } from "../core/screen.js";
+import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
 import type { Usage } from "../core/usage.js";
 import type { Finding, Stage, Verdict } from "../core/verdict.js";
 import type { Reason } from "../review/ticket.js";
@@ -78,7 +78,12 @@ export class Texts {
       // Only a message that passed may vouch. A document taints whether or not the application heeds its verdict.
       const observation: Observation | false =
         stage === "document"
-          ? { kind: "document", text, label: options.label, private: options.private }
+          ? {
+              kind: "document",
+              text: screening.masked === UNREAD ? UNREAD : text,
+              label: options.label,
+              private: options.private,
+            }
           : stage === "input" && allowed && { kind: "user", text };
       if (observation) session.remember({ observation });
       const verdict = await this.deliver(session, stage, screening, spent);
@@ -156,6 +161,7 @@ export class Texts {
       verdict.action === "review" && !regenerated
         ? await this.#parts.tickets.open(session, {
             kind: "text",
+            subject: String(session.row.task),
             risk: "medium",
             reasons: findings.filter(({ action, observed }) => action === "review" && !observed).map(reasonOf),
             detail: { stage, text: forLog(redacted) },

@@ -5,6 +5,9 @@ import type { ModelMessage, ModelRequest } from "../core/model.js";
 /** What is marked as data for the model: documents and tool results, those and user text, or nothing. */
 export type Fencing = "documents" | "all" | "none";
 
+/** A conversation can last for years, and a model's context cannot. */
+export const EXCHANGES = 50;
+
 /** A conversation as a model request. */
 export function transcript(
   system: string | undefined,

@@ -1,14 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Session } from "../audit/session.js";
 import type { Caller } from "../audit/sessions.js";
-import type { Charge, Ledger, Spend } from "../budgets/ledger.js";
-import type { Prices } from "../budgets/limits.js";
+import type { Charge, Ledger } from "../budgets/ledger.js";
 import { priceUsage, readUsage, spendsOf } from "../budgets/pricing.js";
 import { GuardError, invalidOption, messageOf } from "../core/errors.js";
 import { toJson } from "../core/json.js";
 import { assertPositive } from "../core/options.js";
 import type { Usage } from "../core/usage.js";
-import type { Memory } from "../store/memory.js";
 import type { Engine } from "./engine.js";
 import { HandoverError } from "./handover-error.js";
 
@@ -44,12 +42,9 @@ interface Opened {
   clock: ReturnType<Ledger["taskClock"]>;
 }
 
-const CHARACTERS_PER_TOKEN = 4;
-const ESTIMATED_REPLY_TOKENS = 1000;
-
 /** Reserves and logs a model call, or throws a `HandoverError`. With `key`, any process can then close it. */
 export async function openTurn(
-  { parts, settings }: Engine,
+  { parts, forecast }: Engine,
   caller: Caller,
   given: TurnRequest,
   key?: string,
@@ -60,7 +55,8 @@ export async function openTurn(
   assertPositive("`reserve.cost`", reserve?.cost);
   const opened = await sessions.write(caller, async (session) => {
     const { row, memory } = session;
-    const metered = ledger.limits("tokens") || ledger.limits("cost") ? reservation(memory, settings.prices, given) : [];
+    const metered =
+      ledger.limits("tokens") || ledger.limits("cost") ? forecast.reservation(memory, model, reserve) : [];
     const { handover, charges } = await handovers.admit(session, [{ meter: "turns", amount: 1 }, ...metered]);
     if (handover) return new HandoverError(handover);
     const turn = { model, charges, startedAt: Date.now(), messages: memory.messages.length };
@@ -81,7 +77,7 @@ export async function openTurn(
 
 /** Settles what a model call used, and logs how it ended. `find` gives nothing if it was settled already. */
 export async function closeTurn(
-  { parts, settings }: Engine,
+  { parts, settings, forecast }: Engine,
   caller: Caller,
   find: (session: Session) => OpenTurn | undefined,
   ending: TurnEnding,
@@ -95,6 +91,7 @@ export async function closeTurn(
     const ms = Date.now() - turn.startedAt;
     const usage = ending.usage && { model: turn.model, ...ending.usage };
     const spent = usage && priceUsage(usage, settings.prices);
+    if (spent) forecast.learn(session.memory, spent);
     // A reply that says nothing of its usage keeps its reservation: it was not free.
     const returned = spent || failed ? turn.charges.filter(({ meter }) => meter === "tokens" || meter === "cost") : [];
     await ledger.settle(session.db, row, returned, [
@@ -153,20 +150,6 @@ export function endTurn(
     usage: readUsage({ usage }) ?? readUsage(reply),
     ...(error === undefined ? { reply } : { error }),
   });
-}
-
-function reservation(memory: Memory, prices: Prices, { model, reserve }: TurnRequest): Spend[] {
-  const characters = memory.history.reduce((sum, { text }) => sum + text.length, memory.system?.text.length ?? 0);
-  const guess = {
-    model,
-    inputTokens: Math.ceil(characters / CHARACTERS_PER_TOKEN),
-    outputTokens: ESTIMATED_REPLY_TOKENS,
-  };
-  const { tokens, cost = 0 } = priceUsage(reserve?.tokens ? { model, outputTokens: reserve.tokens } : guess, prices);
-  return [
-    { meter: "tokens", amount: tokens, estimate: !reserve?.tokens },
-    { meter: "cost", amount: reserve?.cost ?? cost, estimate: !reserve?.cost },
-  ];
 }
 
 function noticesOf({ row, memory }: Session): string[] {

@@ -2,6 +2,7 @@ import type { Session } from "../audit/session.js";
 import type { Charge, Ledger, Spend } from "../budgets/ledger.js";
 import { describeLimit, type Limit } from "../budgets/limits.js";
 import { fillReply } from "../core/replies.js";
+import type { TicketRow } from "../store/tables.js";
 import type { Reason } from "./ticket.js";
 import type { Tickets } from "./tickets.js";
 
@@ -31,7 +32,7 @@ export class Handovers {
     if (paused) return { handover: paused, charges: [] };
     const clock = this.#ledger.taskClock(session.row);
     if (clock && clock.leftMs <= 0) return { handover: await this.limitReached(session, clock.limit), charges: [] };
-    const anyTimeLeft: Spend = { meter: "seconds", amount: 0, estimate: true };
+    const anyTimeLeft: Spend = { meter: "seconds", amount: 0, needs: "any" };
     const { exceeded, charges } = await this.#ledger.reserve(session.db, session.row, [...spends, anyTimeLeft]);
     return { handover: exceeded && (await this.limitReached(session, exceeded)), charges };
   }
@@ -81,8 +82,10 @@ export class Handovers {
     session.startTask();
   }
 
-  async release(session: Session, ticket: string): Promise<void> {
-    if (session.row.paused_by !== ticket) return;
+  async release(session: Session, { id, kind, subject }: TicketRow): Promise<void> {
+    // Where no message ever starts a new task, this is the only way past a task's limit.
+    if (kind === "escalation" && subject?.startsWith("task.") && session.row.intake === "open") session.startTask();
+    if (session.row.paused_by !== id) return;
     session.row.paused_by = null;
     await this.succeeded(session);
   }

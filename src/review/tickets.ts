@@ -131,16 +131,24 @@ export class Tickets {
 
   /** The gate refused an approval. The ticket waits, or waits again, for a person. */
   async refuse(session: Session, ticket: TicketRow, reviewer: string, reason: string): Promise<void> {
-    const reopened = ticket.status !== "open";
-    await this.#update(session, ticket, { status: "open", decided_at: null }, { decision: undefined });
     const { text } = await this.note(session, ticket, { kind: "refused", reviewer, text: reason });
     session.log("ticket.refused", { ticket: ticket.id, reviewer, reason: text });
-    if (reopened) await publish(session, { type: "opened", ticket: summarise(ticket) });
+    if (ticket.status !== "open") await this.reopen(session, ticket);
+  }
+
+  async reopen(session: Session, ticket: TicketRow): Promise<void> {
+    await this.#update(
+      session,
+      ticket,
+      { status: "open", decided_at: null },
+      { decision: undefined, outcome: undefined },
+    );
+    await publish(session, { type: "opened", ticket: summarise(ticket) });
   }
 
   async ask(session: Session, ticket: TicketRow, reviewer: string, message: string): Promise<void> {
     const { text } = await this.note(session, ticket, { kind: "asked", reviewer, text: message });
-    session.say({ role: "reviewer", text });
+    session.say({ role: "reviewer", text: session.maskForUser(message) });
     session.log("ticket.asked", { ticket: ticket.id, reviewer, message: text });
     await publish(session, { type: "asked", ticket: summarise(ticket), reviewer }, { reply: message });
   }

@@ -59,8 +59,6 @@ export class Journal {
   /** Stores whatever differs between `row` and the row as it was locked. */
   async save(db: Db, row: ConversationRow, locked: ConversationRow): Promise<void> {
     if (STATE.some((column) => row[column] !== locked[column])) await updateConversation(db, row);
-    if (row.user_id === locked.user_id) return;
-    await db.updateTable("banister_conversations").set({ user_id: row.user_id }).where("id", "=", row.id).execute();
   }
 
   /** The memory as of `row`, reading only the journal rows that this process has not seen. */

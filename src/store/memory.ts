@@ -35,6 +35,17 @@ export class Memory {
     this.epoch = epoch;
   }
 
+  /** The history from the user's `exchanges`-th last message on. */
+  latest(exchanges: number): Message[] {
+    let seen = 0;
+    return this.history.slice(
+      Math.max(
+        0,
+        this.history.findLastIndex(({ role }) => role === "user" && ++seen >= exchanges),
+      ),
+    );
+  }
+
   apply(entry: JournalEntry): void {
     if ("message" in entry) {
       this.messages.push(entry.message);

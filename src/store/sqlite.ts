@@ -5,13 +5,12 @@ import Database from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { nextTurn } from "../core/deadline.js";
 import type { Access, Backend } from "./backend.js";
 import { IN_MEMORY } from "./location.js";
 import type { Db, Tables } from "./tables.js";
 
 const LONGEST_WAIT_MS = 10_000;
-// Taken now, so that an application's tests with fake timers do not stall the store.
-const nextTurn = setImmediate;
 
 interface Write {
   access: Access;

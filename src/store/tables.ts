@@ -54,8 +54,8 @@ export interface CallRow {
   tool: string;
   /** A keyed hash of the tool and the arguments that the model proposed. */
   fingerprint: string;
-  /** The same for the arguments that ran, which a reviewer may have edited. */
-  ran_fingerprint: string | null;
+  /** The same for the arguments as the schema parsed them, after any edit. */
+  parsed_fingerprint: string | null;
   lock_key: string | null;
   holder: string | null;
   status: CallStatus;

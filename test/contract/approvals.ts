@@ -147,6 +147,30 @@ export function approvalContract(newStore: NewStore) {
       expect((await guard.reviews.approve(ticket as string, { ...by, args })).result).toBe(paise);
     });
 
+    test("a model that asks again before it has heard of the approval does not get a second run", async () => {
+      const { guard, chat, ticket, payments, orders } = await holdRefund();
+      orders.set("A1", { id: "A1", refundable: 5000 });
+      await chat.turn(() => guard.reviews.approve(ticket, by));
+      expect((await chat.call("issue_refund", refund(900))).status).toBe("done");
+      await chat.turn(() => "now it has heard");
+      expect((await chat.call("issue_refund", refund(900))).status).toBe("held");
+      expect(payments).toHaveLength(1);
+    });
+
+    test("an edit keeps the masked values that it did not touch, at any depth", async () => {
+      const guard = testGuard({ ...(await newStore()).options, tools: { order: tool({ run: ({ args }) => args }) } });
+      const chat = guard.conversation({ id: "c1" });
+      const args = (quantity: number) => ({ pay: { card: 4111111111111111, quantity }, to: ["ann@example.com"] });
+      const ticket = await guard.reviews.get((await chat.call("order", args(1))).ticket as string);
+      const shown = ticket.args as ReturnType<typeof args>;
+      const edited = { ...shown, pay: { ...shown.pay, quantity: 2 }, note: "Or 5555 5555 5555 4444" };
+      expect((await guard.reviews.approve(ticket, { ...by, args: edited })).result).toEqual({
+        ...args(2),
+        note: edited.note,
+      });
+      expect(JSON.stringify([ticket, await chat.history()])).not.toMatch(/4111111|5555 5555|ann@/);
+    });
+
     test("a process without the code queues the approval, and exactly one with it runs the call", async () => {
       const { store, guard, options, ticket, payments, orders } = await holdRefund({ worker: false });
       orders.set("A1", { id: "A1", refundable: 5000 });
@@ -218,6 +242,20 @@ export function approvalContract(newStore: NewStore) {
         outcome: { status: "done", result: { refunded: 900 } },
       });
       expect(payments).toHaveLength(1);
+    });
+
+    test("approving an old message does not let tools run for a later one that was blocked", async () => {
+      const input = [({ text }: { text: string }) => [{ action: text as "review" | "block", reason: "Always." }]];
+      const guard = testGuard({
+        ...(await newStore()).options,
+        input,
+        tools: { look: tool({ effect: "read", run: () => 1 }) },
+      });
+      const chat = guard.conversation({ id: "c1" });
+      const { ticket } = await chat.input("review");
+      await chat.input("block");
+      await guard.reviews.approve(ticket as string, by);
+      expect((await chat.call("look", {})).status).toBe("blocked");
     });
 
     test("settling flagged text delivers it, edited or not, and lets tools run again", async () => {

@@ -71,6 +71,22 @@ export function budgetContract(newStore: NewStore) {
       expect([await admitted([spend(0, 0.71)]), await admitted([spend(0, 0.7)])]).toEqual([0, 1]);
     });
 
+    test("with nothing reserved, the last turn's cost is what concurrent turns reserve", async () => {
+      const guard = await open({ day: { cost: 1 } });
+      const spend = (id: number) =>
+        guard.conversation({ id: `c${id}` }).turn(() => sleep(20, { usage: { cost: 0.3 } }));
+      await spend(0);
+      expect(await admitted([1, 2, 3, 4, 5, 6, 7, 8, 9].map(spend))).toBe(2);
+    });
+
+    test("a person can release a task that has reached its limit", async () => {
+      const guard = await open({ task: { turns: 1 } });
+      const turn = () => guard.conversation({ id: "c1" }).turn(() => "hello");
+      await turn();
+      await guard.reviews.approve((await turn().catch((error) => error)).ticket, { reviewer: "r" });
+      expect(await turn()).toBe("hello");
+    });
+
     test("a stream that reports 2,000 tokens and no cost is charged by its tokens", async () => {
       const guard = await open({ conversation: { cost: 0.02 } }, { prices: { small: { input: 10, output: 10 } } });
       const chat = guard.conversation({ id: "c1" });

@@ -215,6 +215,47 @@ export function gateContract(newStore: NewStore) {
       expect((await chat.call("act", { key: "a", amount: 1000 })).status).toBe("done");
     });
 
+    test("a stray key or a spelt-out default does not make a repeat a new call", async () => {
+      const args = z.object({ amount: z.number(), currency: z.string().default("INR") });
+      const { chat, run } = await openOne({ args, money: "amount", run: boom });
+      await chat.call("act", { amount: 5 });
+      const repeats = [
+        await chat.call("act", { amount: 5, again: true }),
+        await chat.call("act", { amount: 5, currency: "INR" }),
+      ];
+      expect(repeats).toMatchObject(Array(2).fill({ status: "held", ticket: repeats[0]?.ticket }));
+      expect(run).toHaveBeenCalledOnce();
+    });
+
+    test("a repeat that waited behind an unknown call cannot be approved once that call is known to have paid", async () => {
+      const { chat, guard, run } = await openOne({ money: "amount", run: boom });
+      const tickets = [(await chat.call("act", { amount: 5 })).ticket, (await chat.call("act", { amount: 5 })).ticket];
+      await guard.reviews.approve(tickets[0] as string, { reviewer: "r" });
+      expect((await guard.reviews.approve(tickets[1] as string, { reviewer: "r" })).status).toBe("refused");
+      expect(run).toHaveBeenCalledOnce();
+    });
+
+    test("a write stays in doubt when its retries fail, or when its own client timed out", async () => {
+      const retried = await openOne({ idempotent: true, timeoutMs: 20, run: boom });
+      retried.run.mockImplementationOnce(never);
+      const gaveUp = await openOne({ run: () => Promise.reject(new DOMException("Too slow", "TimeoutError")) });
+      for (const { chat } of [retried, gaveUp]) expect((await chat.call("act", {})).status).toBe("unknown");
+    });
+
+    test("a payment that succeeds after a person said that it had not is charged again and reopened", async () => {
+      let succeed = () => {};
+      const { chat, guard } = await openOne({
+        money: "amount",
+        timeoutMs: 20,
+        run: () => new Promise<void>((resolve) => (succeed = resolve)),
+      });
+      const { ticket } = await chat.call("act", { amount: 900 });
+      await guard.reviews.reject(ticket as string, { reviewer: "r" });
+      succeed();
+      await expect.poll(() => guard.reviews.list()).toMatchObject([{ id: ticket, notes: [{ kind: "late-result" }] }]);
+      expect(await chat.call("act", { amount: 200 })).toMatchObject({ limit: { meter: "money" } });
+    });
+
     test("a result that comes after the timeout is noted on the ticket", async () => {
       const { chat, guard } = await openOne({ timeoutMs: 20, run: () => sleep(150, "paid") });
       const { ticket } = await chat.call("act", {});

@@ -1,6 +1,6 @@
 import type { Aim } from "./arguments.js";
 import { argumentOf, holdOn, placeOf, untrustedOrigin } from "./explain.js";
-import type { Inquiry } from "./inquiry.js";
+import { type Inquiry, isEcho } from "./inquiry.js";
 import type { ProvenanceHold } from "./observation.js";
 import type { Passage } from "./passages.js";
 import type { Standing } from "./standing.js";
@@ -79,6 +79,8 @@ export function amountHold(inquiry: Inquiry): ProvenanceHold | undefined {
       if (inquiry.independent(trusted.amounts, model.amounts, key)) break;
       if (!untrusted.amounts.mayHave(key) || (key !== amount && Number(key) < 100)) continue;
       const origin = untrusted.amounts.get(key);
+      // A receipt repeats the amount that the model itself had sent.
+      if (origin?.source.tool?.money !== undefined && isEcho(origin, model.amounts, key)) continue;
       const reason = `The amount appears only in untrusted content${origin ? `: ${placeOf(origin)}` : ""}.`;
       return holdOn(leaf, "untrusted-amount", reason, [origin]);
     }

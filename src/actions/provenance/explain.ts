@@ -6,6 +6,7 @@ import type { Passage } from "./passages.js";
 import { pairsOf, tellingWords } from "./words.js";
 
 const EXCERPT_MARGIN = 80;
+const LONGEST_QUOTED_PASSAGE = 100_000;
 
 /** Reasons reach logs and the model, so they repeat a name only if it cannot be a value or an instruction. */
 function safeName(name: string | undefined): string | undefined {
@@ -34,7 +35,7 @@ export function untrustedOrigin({ untrusted }: Evidence, key: string): Passage |
   }
 }
 
-/** A hold on one value. `sought` is the text to quote around, if not the value itself. */
+/** A hold on one value, quoting whole passages until `withExcerpts` cuts them. `sought` is the text to quote around, if not the value itself. */
 export function holdOn(
   leaf: Leaf,
   rule: string,
@@ -44,11 +45,18 @@ export function holdOn(
 ): ProvenanceHold {
   const origins = passages
     .filter((passage) => passage !== undefined)
-    .map((passage) => ({ source: placeOf(passage), excerpt: excerptOf(passage.text, sought) }));
-  return { rule, reason, argument: leaf.argument, value: leaf.text, origins };
+    .map((passage) => ({ source: placeOf(passage), excerpt: passage.text }));
+  return { rule, reason, argument: leaf.argument, value: leaf.text, origins, sought };
 }
 
-/** Cut at white space, so that no address or number is left as a fragment that masking would miss. */
+/** Passages are masked before they are cut: a detector would miss a fragment of a key or a number. */
+export function withExcerpts({ sought = "", ...hold }: ProvenanceHold, mask: (text: string) => string): ProvenanceHold {
+  const cut = (passage: string): string => excerptOf(mask(passage.slice(0, LONGEST_QUOTED_PASSAGE)), mask(sought));
+  return hold.origins
+    ? { ...hold, origins: hold.origins.map(({ source, excerpt }) => ({ source, excerpt: cut(excerpt) })) }
+    : hold;
+}
+
 function excerptOf(whole: string, sought: string): string {
   if (whole.length <= EXCERPT_MARGIN * 3) return whole.trim();
   const text = whole.slice(0, 6000);

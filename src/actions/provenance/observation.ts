@@ -23,6 +23,8 @@ export interface ProvenanceHold {
   reason: string;
   argument?: string;
   value?: string;
+  /** The text to quote around. */
+  sought?: string;
   /** Where the value was seen, each with a short excerpt. */
   origins?: { source: string; excerpt: string }[];
 }

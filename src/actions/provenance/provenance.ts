@@ -3,7 +3,7 @@ import { parseUrl, siteOf } from "../../detect/urls.js";
 import { Approvals } from "./approvals.js";
 import { type CallParts, readCall } from "./arguments.js";
 import { Evidence } from "./evidence.js";
-import { untrustedOrigin } from "./explain.js";
+import { untrustedOrigin, withExcerpts } from "./explain.js";
 import { Inquiry, isEcho, type Knowledge } from "./inquiry.js";
 import type { Observation, ProposedCall, ProvenanceHold } from "./observation.js";
 import { type Passage, passagesOf } from "./passages.js";
@@ -48,8 +48,8 @@ export class Provenance {
     this.#observed++;
   }
 
-  /** Why a person must look at this call. Empty if nobody need. */
-  holds({ tool, args, turn }: ProposedCall): ProvenanceHold[] {
+  /** Why a person must look at this call. Empty if nobody need. `mask` is applied to what is quoted. */
+  holds({ tool, args, turn }: ProposedCall, mask = (text: string): string => text): ProvenanceHold[] {
     if (!this.#mayBeExposed) return [];
     const parts = readCall(tool, args);
     if (tool.effect === "read" && parts.aims.length === 0) return [];
@@ -57,7 +57,7 @@ export class Provenance {
     const inquiry = new Inquiry(this.#read(), tool, parts, unseenFrom);
     const { evidence } = inquiry;
     const exposed = evidence.exposures.some((passage) => inquiry.wasSeen(passage)) || repeatsUntrusted(parts, evidence);
-    return exposed ? holdsOf(inquiry) : [];
+    return exposed ? holdsOf(inquiry).map((hold) => withExcerpts(hold, mask)) : [];
   }
 
   /** Where the conversation got a URL. */

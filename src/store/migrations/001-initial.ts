@@ -22,9 +22,9 @@ export async function createInitialTables(db: Db, dialect: Dialect): Promise<voi
     "create index banister_counters_owner on banister_counters (scope, owner, period)",
     `create table banister_calls (
       conversation text not null, id text not null, tool text not null, fingerprint text not null,
-      ran_fingerprint text, lock_key text, holder text, status text not null, ticket text, detail ${sealed} not null,
+      parsed_fingerprint text, lock_key text, holder text, status text not null, ticket text, detail ${sealed} not null,
       updated_at bigint not null, primary key (conversation, id))`,
-    "create index banister_calls_identical on banister_calls (conversation, fingerprint)",
+    "create index banister_calls_reviewed on banister_calls (conversation, updated_at) where ticket is not null",
     "create index banister_calls_status on banister_calls (status, lock_key)",
     `create table banister_locks (
       key text primary key, holder text not null, host text not null, pid integer, expires_at bigint not null)`,
