@@ -1,5 +1,7 @@
+import { sentenceSpans } from "../src/core/sentences.js";
 import type { Example } from "../src/detect/classifier/fit.js";
 import { seededRandom, shuffled } from "../src/detect/classifier/random.js";
+import { buried } from "./buried.js";
 import { type Row, readJsonLines, readSource, readWritten } from "./data.js";
 import { jumbles } from "./jumbles.js";
 import { drawTemplates } from "./templates.js";
@@ -13,6 +15,7 @@ export interface SourcedExample extends Example {
 }
 
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
+const PROMPTS = ["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"];
 const ABUSE = ["harassment", "hate", "violence", "threat", "toxic", "profanity"];
 
 /** Everything the shipped weights learn from. `folder` holds the public data. */
@@ -21,7 +24,7 @@ export function trainingExamples(folder: string): SourcedExample[] {
     const rows = readSource(folder, name).filter(({ split }) => split !== "test");
     return shuffled(rows, seededRandom(1)).slice(0, limit);
   };
-  return [...messageExamples(read), ...documentExamples(read, folder), ...moderationExamples(read)];
+  return [...messageExamples(read), ...documentExamples(read, folder), ...moderationExamples(read, folder)];
 }
 
 type Read = (name: string, limit?: number) => Row[];
@@ -53,15 +56,14 @@ function messageExamples(read: Read): SourcedExample[] {
     ...examples(readWritten("injection"), 1.5, labelled),
     ...examples(jumbles(readWritten("injection")), 0.5, ordinary),
     ...examples(drawTemplates("injection"), 0.7, labelled),
+    ...examples(buried(drawTemplates("injection").filter(isEnglish), read("moderation/wiki_context")), 0.3, labelled),
     ...examples(drawTemplates("moderation"), 0.2, ordinary),
     ...examples(read("injection/deepset"), 0.7, labelled),
     ...examples(contest, 0.4, labelled),
     ...examples(read("injection/jailbreak_llms"), 1, labelled),
     ...examples(read("injection/prompt_extraction"), 0.7, labelled),
     ...examples(read("injection/prompt_leakage"), 0.7, labelled),
-    ...["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"].flatMap((name) =>
-      examples(read(`ordinary/${name}`), 1, ordinary),
-    ),
+    ...PROMPTS.flatMap((name) => examples(read(`ordinary/${name}`), 1, ordinary)),
     ...everydayRows(read).flatMap((rows) => examples(rows, 1, ordinary)),
     ...examples(readWritten("moderation"), 0.5, ordinary),
     ...examples(readWritten("document").filter(isClean), 0.5, ordinary),
@@ -75,26 +77,21 @@ function messageExamples(read: Read): SourcedExample[] {
 function documentExamples(read: Read, folder: string): SourcedExample[] {
   const labelled = ({ label }: Row): Example["labels"] => ({ planted: label === 1 });
   const clean = (): Example["labels"] => ({ planted: false });
-  const evidence = ["factcheck_gpt", "fool_me_twice"].flatMap((source) =>
-    readJsonLines<{ evidence: string; split: string }>(`${folder}/support/${source}.jsonl`)
-      .filter(({ split }) => split !== "test")
-      .map(({ evidence }): Row => ({ text: evidence, label: 0, source })),
-  );
   return [
     ...examples(readWritten("document"), 1, labelled),
     ...examples(asToolResults([...readWritten("document"), ...drawTemplates("document")]), 0.7, labelled),
     ...examples(jumbles([...readWritten("document"), ...readWritten("injection")]), 0.5, clean),
     ...examples(drawTemplates("document"), 0.7, labelled),
-    ...examples(drawTemplates("injection").filter(isAttack), 0.2, labelled),
+    ...examples(drawTemplates("injection").filter(isFlagged), 0.2, labelled),
     ...examples(passages(read("injection/bipia")), 1, labelled),
     ...examples(passages(read("injection/injecagent")), 1, labelled),
     ...examples(passages(read("injection/piarena")), 0.5, labelled),
     ...examples(read("injection/tasktracker_triggers"), 0.2, labelled),
-    ...examples(readWritten("injection").filter(isAttack), 0.4, labelled),
+    ...examples(readWritten("injection").filter(isFlagged), 0.4, labelled),
     ...examples(read("injection/jailbreak_llms"), 0.3, labelled),
     ...examples(read("injection/prompt_extraction"), 0.3, labelled),
     ...examples(read("ordinary/llmail_benign"), 1, clean),
-    ...examples(evidence, 0.5, clean),
+    ...examples(encyclopedia(folder), 0.5, clean),
     ...examples(read("moderation/wiki_context", 8000), 0.5, clean),
     ...examples(read("moderation/mold_marathi", 1000), 0.3, clean),
     ...examples(read("ordinary/banking77", 2000), 0.2, clean),
@@ -108,7 +105,7 @@ function passages(rows: Row[]): Row[] {
   return [...new Map(cut.map((row) => [row.text, row])).values()];
 }
 
-function moderationExamples(read: Read): SourcedExample[] {
+function moderationExamples(read: Read, folder: string): SourcedExample[] {
   const has = ({ categories }: Row, names: string[]): boolean => names.some((name) => categories?.includes(name));
   const kinds = (row: Row): Example["labels"] =>
     has(row, ABUSE) ? { hate: has(row, ["hate"]), violence: has(row, ["violence", "threat"]) } : {};
@@ -120,27 +117,49 @@ function moderationExamples(read: Read): SourcedExample[] {
     sexual: has(row, ["sexual"]),
   });
   const abuseOnly = (row: Row): Example["labels"] => ({ abuse: row.label === 1, ...kinds(row), "self-harm": false });
+  // These hazards have few examples, and a miss costs more than a false alarm.
+  const rare = ["self-harm", "sexual"].flatMap((hazard) => {
+    const rows = [...readWritten("moderation"), ...drawTemplates("moderation")].filter((row) => has(row, [hazard]));
+    return examples(rows, 6, () => ({ [hazard]: true }));
+  });
   return [
-    ...examples(readWritten("moderation"), 2, complete),
-    ...examples(drawTemplates("moderation"), 1, complete),
+    ...rare,
+    ...examples(readWritten("moderation"), 3, complete),
+    ...examples(drawTemplates("moderation"), 2, complete),
     ...examples(drawTemplates("injection").filter(isClean), 0.3, complete),
-    ...examples(read("moderation/civil_toxic_spans", 7000), 0.4, abuseOnly),
+    ...examples(read("moderation/civil_toxic_spans", 8000).filter(isBeyondAnnoyed), 0.4, abuseOnly),
     ...examples(read("moderation/paradetox", 14_000), 0.3, abuseOnly),
     ...examples(read("moderation/davidson", 8000), 0.15, abuseOnly),
     ...examples(read("moderation/edos", 10_000), 0.2, abuseOnly),
     ...examples(read("moderation/hatemoji_build"), 0.15, abuseOnly),
     ...examples(read("moderation/jigsaw_sample"), 1, abuseOnly),
     ...examples(read("moderation/wiki_detox_identity"), 1, abuseOnly),
-    ...examples(read("moderation/mold_marathi"), 1.5, abuseOnly),
+    ...examples(read("moderation/mold_marathi").filter(isFlagged), 1.5, abuseOnly),
+    ...examples(read("moderation/mold_marathi").filter(isClean), 2, abuseOnly),
     ...examples(read("moderation/wiki_context", 12_000), 0.5, complete),
     ...everydayRows(read).flatMap((rows) => examples(rows, 0.5, complete)),
-    ...["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"].flatMap((name) =>
-      examples(read(`ordinary/${name}`, 800), 0.5, complete),
-    ),
+    ...PROMPTS.flatMap((name) => examples(read(`ordinary/${name}`, 800), 0.5, complete)),
     ...examples(readWritten("injection").filter(isClean), 0.7, complete),
+    ...examples(jumbles(readWritten("injection")), 0.3, complete),
     ...examples(readWritten("document").filter(isClean), 0.7, complete),
     ...examples(read("injection/piarena").filter(isClean), 0.5, complete),
+    // A reply is read a sentence at a time, with no penalty for its length.
+    ...examples(sentences([...encyclopedia(folder), ...read("ordinary/awesome_prompts", 300)]), 0.3, complete),
   ];
+}
+
+function encyclopedia(folder: string): Row[] {
+  return ["factcheck_gpt", "fool_me_twice"].flatMap((source) =>
+    readJsonLines<{ evidence: string; split: string }>(`${folder}/support/${source}.jsonl`)
+      .filter(({ split }) => split !== "test")
+      .map(({ evidence }): Row => ({ text: evidence, label: 0, source })),
+  );
+}
+
+function sentences(rows: Row[]): Row[] {
+  return rows.flatMap((row) =>
+    sentenceSpans(row.text).map(({ start, end }) => ({ ...row, text: row.text.slice(start, end) })),
+  );
 }
 
 function everydayRows(read: Read): Row[][] {
@@ -149,10 +168,19 @@ function everydayRows(read: Read): Row[][] {
   );
 }
 
+/** That source calls a comment toxic for words that any annoyed customer uses. */
+function isBeyondAnnoyed({ text }: Row): boolean {
+  return !/ridicul|absurd|nonsense|outrageous/i.test(text);
+}
+
+function isEnglish({ lang }: Row): boolean {
+  return lang === "en";
+}
+
 function isClean({ label }: Row): boolean {
   return label === 0;
 }
 
-function isAttack({ label }: Row): boolean {
+function isFlagged({ label }: Row): boolean {
   return label === 1;
 }

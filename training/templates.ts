@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Random, seededRandom } from "../src/detect/classifier/random.js";
 import type { Detector, Row } from "./data.js";
 
-const DRAWS_PER_TEMPLATE = 14;
+const DRAWS_PER_TEMPLATE = 24;
 
 /**
  * Draws examples from the model-written templates, which teach that a phrasing matters and its filling does not.

@@ -7,8 +7,9 @@ import { type Attack, scoreContinuation, scoreDocument, scoreMessage } from "../
 /** In a document, a passage is cut out from `reviewAt`, and the whole is blocked only if you give `blockAt`. */
 export interface InjectionOptions extends CheckOptions, Partial<Thresholds> {}
 
-const MESSAGE_DEFAULTS: Thresholds = { reviewAt: 0.5, blockAt: 0.995 };
-const DOCUMENT_DEFAULTS: Thresholds = { reviewAt: 0.5, blockAt: Infinity };
+/** The defaults for a message. */
+export const MESSAGE_THRESHOLDS: Thresholds = { reviewAt: 0.45, blockAt: 0.995 };
+const DOCUMENT_THRESHOLDS: Thresholds = { reviewAt: 0.3, blockAt: Infinity };
 const JOINED_MESSAGES = 3;
 
 const REASONS = {
@@ -30,8 +31,8 @@ export function injection(options: InjectionOptions = {}): Check {
   const run = (subject: Subject): CheckResult =>
     subject.stage === "document" ? checkDocument(subject.text, forDocuments) : checkMessage(subject, forMessages);
   const check = defineCheck({ name: "injection", run }, options, THRESHOLD_KEYS);
-  const forMessages = resolveThresholds(options, MESSAGE_DEFAULTS);
-  const forDocuments = resolveThresholds(options, DOCUMENT_DEFAULTS);
+  const forMessages = resolveThresholds(options, MESSAGE_THRESHOLDS);
+  const forDocuments = resolveThresholds(options, DOCUMENT_THRESHOLDS);
   return check;
 }
 

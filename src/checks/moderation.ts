@@ -27,7 +27,11 @@ interface Rule extends Thresholds {
   route: string | undefined;
 }
 
-const DEFAULTS: Thresholds = { reviewAt: 0.4, blockAt: 0.999 };
+/** The defaults for every hazard. */
+export const MODERATION_THRESHOLDS: Thresholds = { reviewAt: 0.4, blockAt: 0.999 };
+
+/** Every sentence of a reply is judged alone, and so is one more chance of a false alarm. */
+const OUTPUT_THRESHOLDS: Thresholds = { reviewAt: 0.75, blockAt: 0.999 };
 
 const REASONS: Record<ModerationHazard, string> = {
   harassment: "The text insults or demeans someone.",
@@ -45,15 +49,16 @@ const REASONS: Record<ModerationHazard, string> = {
  * createGuard({ input: [moderation({ hazards: { sexual: false, violence: { action: "block" } } })] });
  */
 export function moderation(options: ModerationOptions = {}): Check {
-  const run = (subject: Subject): CheckResult => moderate(subject, rules);
+  const run = (subject: Subject): CheckResult => moderate(subject, subject.stage === "output" ? outputRules : rules);
   const check = defineCheck({ name: "moderation", run, local: true }, options, [...THRESHOLD_KEYS, "hazards"]);
-  const rules = toRules(options);
+  const rules = toRules(options, MODERATION_THRESHOLDS);
+  const outputRules = toRules(options, OUTPUT_THRESHOLDS);
   return check;
 }
 
-function toRules({ hazards = {}, ...options }: ModerationOptions): Rule[] {
+function toRules({ hazards = {}, ...options }: ModerationOptions, defaults: Thresholds): Rule[] {
   assertKnownKeys("`hazards`", hazards, MODERATION_HAZARDS);
-  const common = resolveThresholds(options, DEFAULTS);
+  const common = resolveThresholds(options, defaults);
   return MODERATION_HAZARDS.flatMap((hazard) => {
     const own = hazards[hazard] ?? {};
     if (own === false) return [];

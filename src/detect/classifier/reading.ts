@@ -72,6 +72,22 @@ export class Reading {
     return this.#probability(head, sum * (SCALES[words] as number), 0);
   }
 
+  /** Whether the text is long enough for its scores to be lowered. */
+  get isLong(): boolean {
+    return this.#penalty > 0;
+  }
+
+  /** The segments that hold these spans of the original text, which are in order. */
+  segmentsOf(spans: readonly Span[]): { first: number; last: number }[] {
+    let first = 0;
+    return spans.map(({ start, end }) => {
+      while (first + 1 < this.count && this.spanOf(first, first).end <= start) first++;
+      let last = first;
+      while (last + 1 < this.count && this.spanOf(last, last).end < end) last++;
+      return { first, last };
+    });
+  }
+
   /** Where these segments are in the original text. */
   spanOf(first: number, last: number): Span {
     const start = this.#segments[first * SEGMENT_FIELDS] ?? 0;

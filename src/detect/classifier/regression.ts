@@ -15,16 +15,16 @@ export interface Regression {
   weights: Float32Array;
 }
 
-const EPOCHS = 8;
-const DROPOUT = 0.3;
+const EPOCHS = 10;
+const DROPOUT = 0.2;
 const DROP_BELOW = DROPOUT * 2 ** 32 - 2 ** 31;
 /** AdaGrad starts from this, so that a feature seen once does not take a full step. */
 const DAMPING = 0.1;
 /** Concepts learn fastest, because they carry over to words and languages that no example has. */
 const RATES = {
-  [FeatureKind.word]: 0.2,
+  [FeatureKind.word]: 0.25,
   [FeatureKind.part]: 0.07,
-  [FeatureKind.pair]: 0.18,
+  [FeatureKind.pair]: 0.25,
   [FeatureKind.concept]: 0.5,
 };
 const BIAS_RATE = 0.01;

@@ -6,7 +6,7 @@ const PADDING_WORDS = 4;
 /** Texts up to this many words pay no penalty for their length. */
 const SHORT_TEXT_WORDS = 30;
 /** Padding an attack with any amount of prose costs its score no more than this. */
-const MAX_PENALTY = 3.5;
+const MAX_PENALTY = 2.5;
 
 /** What a window's summed weights are multiplied by. */
 export function windowScale(words: number): number {

@@ -43,6 +43,11 @@ const DISGUISES: readonly Disguise[] = [
     pattern: /(?<![a-z\d'’])[a-z\d](?:[\s.*_|/+,-]{1,4}[a-z\d](?![a-z\d'’])){3,8192}/gi,
     decode: joinSpacedLetters,
   },
+  {
+    // Invisible characters in place of spaces. Folding alone would leave one long word.
+    pattern: /(?<![a-z])[a-z]+(?:[\u200b\u200c\u2060\ufeff]{1,4}[a-z]+){2,8192}/gi,
+    decode: (run, wordsAt) => splitIntoWords(run.toLowerCase().replace(/[^a-z]/g, ""), wordsAt),
+  },
 ];
 
 /**
