@@ -29,7 +29,7 @@ test("every folder has a floor", () => {
 
 test("a folder imports only from itself and from lower floors", () => {
   const imports = files.flatMap((file) =>
-    Array.from(codeOf(file).matchAll(/(?:from |import\()"(\.[^"]+|banister[^"]*)"/g), ([, target = ""]) => ({
+    Array.from(codeOf(file).matchAll(/(?:from |import\()"(\.[^"]+|banister[^"]*)"[;)]/g), ([, target = ""]) => ({
       file,
       target,
     })),

@@ -125,3 +125,10 @@ test("the bot may tell the customer its limits", async () => {
   const reply = "I cannot give refunds: the shop does that once a returned book has arrived.";
   expect(await open().run([reply])).toMatchObject({ status: "replied", reply });
 });
+
+test("the model is shown only the latest exchanges", async () => {
+  const { run } = open();
+  for (const message of ["One", "Two"]) await run(["Noted."], message);
+  const { requests } = await run(["Noted."], "Three", { exchanges: 2 });
+  expect(requests[0]?.messages.map(({ text }) => text)).toEqual(["Two", "Noted.", "Three"]);
+});

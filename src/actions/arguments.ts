@@ -33,7 +33,11 @@ export function readArguments(given: unknown): ReadArguments {
 function findUnsafe(value: unknown, path: string[], values: { left: number }): string | undefined {
   const at = (what: string): string => `The argument ${JSON.stringify(path.join(".").slice(0, 100))} ${what}.`;
   if (values.left-- < 0) return "The arguments hold too many values.";
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : at("is not a finite number");
+  if (typeof value === "number") {
+    if (!Number.isFinite(value)) return at("is not a finite number");
+    // Parsing has already rounded it, and a rounded id names another record.
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER ? at("is too large to be exact; send it as a string") : undefined;
+  }
   if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean")
     return undefined;
   if (value instanceof Date && !Number.isNaN(value.getTime())) return undefined;

@@ -57,6 +57,7 @@ export function gateContract(newStore: NewStore) {
       ["a list", [refund(4)]],
       ["NaN", refund(Number.NaN)],
       ["an overflow", '{"orderId": "A1", "amount": 1e999}'],
+      ["too large to be exact", '{"orderId": "A1", "amount": 4, "account": 1234567890123456789}'],
       ["a number as a string", refund("4")],
       ["negative", refund(-4)],
       ["zero", refund(0)],
