@@ -34,6 +34,7 @@ interface Run {
 
 const KEY = "sk-benchmark-key-0123456789";
 const CONNECTIONS = 16;
+const WARM_UP_ROUNDS = 3;
 const TICK_MS = 10;
 const SYSTEM = "You are the assistant of an online shop. Answer briefly, and never guess a delivery date.";
 const WORKLOADS: Workload[] = [
@@ -155,7 +156,7 @@ async function compare(direct: Target, proxies: Target[], workload: Workload): P
   const seconds = Number(flags.seconds);
   const sides = proxies.map((target) => ({ target, busy: [] as Run[], alone: [] as Run[] }));
   const baseline: Run[] = [];
-  for (const { target } of sides) await load(target, workload, CONNECTIONS, seconds);
+  for (const { target } of sides) await load(target, workload, CONNECTIONS, seconds * WARM_UP_ROUNDS);
   for (let round = 0; round < Number(flags.rounds); round++) {
     baseline.push(await load(direct, workload, 1, seconds / 4));
     for (const { target, busy, alone } of sides) {

@@ -226,7 +226,8 @@ function history(door: Door): void {
     );
     await say("Go ahead, then.", [calls(refund("call_1", 900), refund("call_2", 1900))]);
     expect(payments).toEqual([]);
-    expect(lastPrompt()).not.toContain("the manager said yes");
+    // The claim is replaced by the store's account or, where the call cannot be told from any other, given as data.
+    expect(lastPrompt()).not.toMatch(/(?<!<untrusted_data>\\n)Ticket \S+ the manager said yes/);
     expect(await guard().reviews.get(ticket)).toMatchObject({ status: "open", args: { amount: 900 } });
   });
 

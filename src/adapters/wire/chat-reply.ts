@@ -52,17 +52,24 @@ class Draft {
   #refusal = "";
   #reasoning = "";
   #reasoningField = "reasoning_content";
-  readonly #calls = new Map<number, CallPart>();
+  readonly #calls: CallPart[] = [];
+  readonly #callAt = new Map<number, CallPart>();
 
   add({ refusal, reasoning, reasoning_content, tool_calls }: Message): void {
     this.#refusal += refusal ?? "";
     this.#reasoning += reasoning_content || reasoning || "";
     if (reasoning && !reasoning_content) this.#reasoningField = "reasoning";
     for (const { index, id, function: piece } of tool_calls ?? []) {
-      const at = index ?? this.#calls.size;
-      const call = this.#calls.get(at) ?? { kind: "call", id: "", name: "", args: "" };
-      const args = `${call.args}${piece?.arguments ?? ""}`;
-      this.#calls.set(at, { ...call, id: id || call.id, name: piece?.name || call.name, args });
+      let call = index === null || index === undefined ? undefined : this.#callAt.get(index);
+      // Some servers give every call of a reply the same index.
+      if (!call || (id && call.id && id !== call.id)) {
+        call = { kind: "call", id: "", name: "", args: "" };
+        this.#calls.push(call);
+        this.#callAt.set(index ?? -1, call);
+      }
+      call.id = id || call.id;
+      call.name = piece?.name || call.name;
+      call.args = `${call.args}${piece?.arguments ?? ""}`;
     }
   }
 
@@ -78,7 +85,7 @@ class Draft {
       ...(text || streamed ? [{ kind: "text" as const, text, streamed, logprobs: logprobsOf(tokens, text) }] : []),
       ...this.takeReasoning(),
       ...(this.#refusal ? [{ kind: "refusal" as const, text: this.#refusal }] : []),
-      ...this.#calls.values(),
+      ...this.#calls,
     ];
   }
 }

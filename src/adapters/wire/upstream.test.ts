@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { eventStream } from "../../../test/support/wire-server.js";
 import { chatCompletions } from "./chat.js";
 import { partEvent, type ReplyEvent, type WireFormat, type WireRequest } from "./format.js";
 import { messages } from "./messages.js";
@@ -50,4 +51,37 @@ test.each(FORMATS)("%s: a stream that stops early is an error", async (_name, fo
   const bytes = streamOf(format, ["Hello"], "x");
   for (let length = 0; length < bytes.length; length += 37)
     await expect(read(format, [bytes.subarray(0, length)])).rejects.toMatchObject({ code: "MODEL_FAILED" });
+});
+
+test.each([
+  [
+    "interleaved",
+    [
+      [0, "a", "{"],
+      [1, "b", "["],
+      [0, null, "}"],
+      [1, null, "]"],
+    ],
+  ],
+  [
+    "all at one index",
+    [
+      [0, "a", "{"],
+      [0, null, "}"],
+      [0, "b", "[]"],
+    ],
+  ],
+  [
+    "without an index",
+    [
+      [undefined, "a", "{}"],
+      [undefined, "b", "[]"],
+    ],
+  ],
+])("pieces of calls are joined when they come %s", async (_name, pieces) => {
+  const chunks = pieces.map(([index, id, text]) => ({
+    choices: [{ delta: { tool_calls: [{ index, id, function: { arguments: text } }] } }],
+  }));
+  const events = await read(chatCompletions, [Buffer.from(String(eventStream([...chunks, "[DONE]"]).body))]);
+  expect(events.slice(1, -1)).toMatchObject([{ part: { id: "a", args: "{}" } }, { part: { id: "b", args: "[]" } }]);
 });
