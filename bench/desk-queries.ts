@@ -16,7 +16,7 @@ import type { Db, Tables } from "../src/store/tables.js";
 const SMALL = { events: 10_000, tickets: 100 };
 const LARGE = { events: 1_000_000, tickets: 10_000 };
 const MOST_GROWTH = 3;
-const ROUNDS = 101;
+const ROUNDS = 200;
 const MONTH_MS = 30 * 86_400_000;
 
 const flagging: Check = {
@@ -154,8 +154,6 @@ async function time({ server, paths, headers }: Desk, query: string): Promise<nu
   return performance.now() - startedAt;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
-
 const folder = mkdtempSync(join(tmpdir(), "banister-bench-"));
 const [smallStore = join(folder, "small.db"), largeStore = join(folder, "large.db")] = process.argv.slice(2);
 try {
@@ -163,10 +161,10 @@ try {
   const large = await fill(largeStore, LARGE);
   console.log("\n| Query | Small (ms) | Large (ms) | Growth |\n|---|---|---|---|");
   for (const query of Object.keys(small.paths)) {
-    // Taking turns spreads any other load on the machine over both.
+    // They take turns, and each keeps its best time, so that other load on the machine does not count.
     const rounds: [number, number][] = [];
     while (rounds.length < ROUNDS) rounds.push([await time(small, query), await time(large, query)]);
-    const [before, after] = [median(rounds.map(([ms]) => ms)), median(rounds.map(([, ms]) => ms))];
+    const [before, after] = [Math.min(...rounds.map(([ms]) => ms)), Math.min(...rounds.map(([, ms]) => ms))];
     console.log(`| ${query} | ${before.toFixed(2)} | ${after.toFixed(2)} | ${(after / before).toFixed(2)}x |`);
     if (after > before * MOST_GROWTH) process.exitCode = 1;
   }

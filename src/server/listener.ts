@@ -10,11 +10,13 @@ const GRACE_MS = 25_000;
 const KEEP_ALIVE_MS = 65_000;
 const SWEEP_MS = 25;
 
+export type FetchHandler = (request: Request, bindings: object) => Response | Promise<Response>;
+
 /** A socket that serves one fetch handler. */
 export class Listener {
   readonly #http: Server;
 
-  constructor(fetch: (request: Request, bindings: object) => Response | Promise<Response>) {
+  constructor(fetch: FetchHandler) {
     this.#http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(fetch));
   }
 

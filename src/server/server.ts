@@ -8,7 +8,7 @@ import { type ChatLine, ChatPane } from "./chat.js";
 import { Chore } from "./chore.js";
 import { Figures } from "./figures/figures.js";
 import { SPAN_MS } from "./figures/rollups.js";
-import { Listener } from "./listener.js";
+import { type FetchHandler, Listener } from "./listener.js";
 import { resolveServerOptions, type ServerOptions, type ServerSettings } from "./options.js";
 import { webhookHandler } from "./webhooks.js";
 
@@ -40,9 +40,10 @@ export class BanisterServer {
   readonly #figures: Figures;
   readonly #pane: ChatPane | undefined;
   readonly #retention: Chore | undefined;
-  readonly #listener: Listener;
+  readonly #serve: FetchHandler;
   readonly #webhooks: { name: string; unsubscribe(): void }[];
   readonly #closing = new AbortController();
+  #listener: Listener | undefined;
   #deskUrl: string | undefined;
 
   constructor(guard: Guard, options: ServerOptions) {
@@ -69,7 +70,7 @@ export class BanisterServer {
     }
     const app = createApp(guard, settings, { keys: this.keys, figures: this.#figures, pane: this.#pane, closing });
     this.fetch = async (request) => app.fetch(request);
-    this.#listener = new Listener(app.fetch);
+    this.#serve = app.fetch;
   }
 
   /** Opens the store, so that a wrong key or a missing database shows now, and then takes connections. */
@@ -81,6 +82,8 @@ export class BanisterServer {
     await Guard.runtimeOf(this.#guard).use(async ({ store }) => {
       for (const { name } of this.#webhooks) await registerConsumer(store, name);
     });
+    // Made only now: it replaces the global Request and Response, which an app that only mounts us may not want.
+    this.#listener ??= new Listener(this.#serve);
     const url = (await this.#listener.open(port, host)) + this.#settings.basePath;
     this.#deskUrl ??= `${url}/`;
     this.#figures.refresh();
@@ -100,7 +103,7 @@ export class BanisterServer {
   /** Lets running requests finish, and stops its background work. Close the guard afterwards. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#listener.close();
+    await this.#listener?.close();
     await Promise.all([this.#figures.stop(), this.#retention?.stop()]);
     for (const { unsubscribe } of this.#webhooks.splice(0)) unsubscribe();
   }

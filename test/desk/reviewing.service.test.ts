@@ -224,3 +224,24 @@ test("the chat pane shows replies and later messages", async () => {
   await shows(page, "It is in the oven.");
   expect(await page.getByRole("log").innerText()).toBe("A cake, please\nOne moment.\nIt is in the oven.");
 });
+
+test("an admin makes and revokes a key, erases a user, and verifies the log", async () => {
+  const { signIn, client, guard } = await startDesk();
+  await guard.conversation({ id: "c", user: "leaver" }).input("Hello");
+  const page = await signIn("Asha", "admin", "admin");
+  await page.getByLabel("Name", { exact: true }).fill("Ben");
+  await button(page, "Create key").click();
+  const ben = client(await page.getByText(/^bnr_/).innerText());
+  expect((await ben.get("/v1/session")).body).toMatchObject({ name: "Ben", role: "reviewer" });
+  await button(page, "Revoke Ben").click();
+  await button(page, "Revoke the key").click();
+  await shows(page, /^revoked$/);
+  expect((await ben.get("/v1/session")).status).toBe(401);
+
+  await page.getByLabel("User id").fill("leaver");
+  await button(page, "Erase…").click();
+  await button(page, "Erase for good").click();
+  await shows(page, "Conversations: 1.");
+  await button(page, "Verify the log").click();
+  await shows(page, "entries are sound");
+});

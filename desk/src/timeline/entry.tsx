@@ -54,7 +54,7 @@ export function Entry({ event, linkConversation }: { event: AuditEvent; linkConv
   const { at, type, action, conversation, erased } = event;
   const data: Data = event.data;
   const [open, setOpen] = useState(false);
-  const reasons = type === "ticket.decided" ? undefined : data.reasons?.map(({ reason }) => reason).join(" ");
+  const reasons = type === "ticket.decided" ? undefined : data.reasons?.map(({ reason }) => reason).join("\n");
   const text = data.message ?? data.text ?? data.content ?? data.reason ?? data.error ?? reasons;
   return (
     <li className="entry" data-tone={toneOf(action)}>

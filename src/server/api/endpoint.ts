@@ -36,6 +36,7 @@ export interface Endpoint extends Omit<Definition<unknown, unknown, unknown, unk
 }
 
 const MOST_PROBLEMS = 20;
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 export function endpoint<Params, Query, Body, Reply = never>({
   handle,
@@ -51,7 +52,7 @@ export function endpoint<Params, Query, Body, Reply = never>({
       const reply = await handle({
         params: await readParams(c.req.param()),
         query: await readQuery(c.req.query()),
-        body: await readBody(definition.body ? parseJson(await c.req.text()) : null),
+        body: await readBody(definition.body ? parseJson(await c.req.arrayBuffer()) : null),
         identity: c.get("identity"),
         c,
       });
@@ -72,9 +73,9 @@ function reader<T>(part: string, schema: z.ZodType<T> | undefined): (value: Json
   };
 }
 
-function parseJson(text: string): Json {
+function parseJson(bytes: ArrayBuffer): Json {
   try {
-    return text === "" ? {} : JSON.parse(text);
+    return bytes.byteLength === 0 ? {} : JSON.parse(UTF8.decode(bytes));
   } catch {
     // The parser's own message would quote the text, which may be private.
     throw new Refusal("INVALID_INPUT", "The request's body is not JSON. Send one JSON object, in UTF-8.");
