@@ -4,6 +4,7 @@ import { Client as NewClient } from "@modelcontextprotocol/client";
 import { StdioClientTransport as NewTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { loadPolicy } from "banister/policy";
 import { expect, onTestFinished, test } from "vitest";
 import { banister, ROOT } from "../../test/support/cli.js";
 import { says, startMcpServer } from "../../test/support/mcp-server.js";
@@ -88,4 +89,11 @@ test.each([
   const { stderr, code } = await banister(["mcp", ...args], { cwd: tempFolder() });
   expect(stderr).toContain(problem);
   expect(code).toBe(2);
+});
+
+test("init drafts a policy from the filesystem server's tools, believing none of its hints", async () => {
+  const cwd = tempFolder();
+  expect(await banister(["init", "--", process.execPath, FILESYSTEM, cwd], { cwd })).toMatchObject({ code: 0 });
+  const { tools } = await loadPolicy(join(cwd, "banister.yaml"));
+  expect(tools?.read_text_file).toMatchObject({ effect: "send", args: { required: ["path"] } });
 });

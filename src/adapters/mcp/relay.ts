@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type CallToolResult, type Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import stableStringify from "fast-json-stable-stringify";
-import { findCall } from "../../actions/call.js";
 import type { Run } from "../../actions/execution.js";
 import type { Outcome } from "../../actions/outcome.js";
 import { changesThings } from "../../actions/registry.js";
@@ -9,9 +8,10 @@ import type { Session } from "../../audit/session.js";
 import { GuardError, messageOf } from "../../core/errors.js";
 import { Conversation } from "../../guard/conversation.js";
 import type { Memory } from "../../store/memory.js";
-import { noteKey, Recall } from "../history-memory.js";
+import { noteKey } from "../history-memory.js";
 import { taint } from "../history-screening.js";
 import { approvedCalls } from "../history-tools.js";
+import { findOriginal, recallOf } from "../tools.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Packed, pack } from "./results.js";
 import { ServerNotes } from "./server-notes.js";
@@ -41,8 +41,7 @@ export function uncollected(memory: Memory, server: string): string[] {
 
 /** Whether a call is still to end, or ended so lately that its client may yet ask for the result. */
 export async function isAwaited(session: Session, callId: string): Promise<boolean> {
-  const own = await findCall(session, callId);
-  const call = own?.sameAs === undefined ? own : await findCall(session, own.sameAs);
+  const call = await findOriginal(session, callId);
   if (!call) return false;
   return (
     ["held", "queued", "running", "unknown"].includes(call.status) ||
@@ -89,7 +88,7 @@ export class Relay {
 
   /** Runs this server's calls that a person has approved, without waiting for the client to ask again. */
   async runApproved(): Promise<void> {
-    const recall = await this.#recall();
+    const recall = await recallOf(this.#chat);
     if (recall.memory.waiting.size === 0) return;
     const ours = uncollected(recall.memory, this.#settings.server);
     for (const { callId, name, args } of await approvedCalls(recall)) {
@@ -148,15 +147,10 @@ export class Relay {
   }
 
   async #note(key: string, value: string | null): Promise<void> {
-    await (await this.#recall()).write(async (session) => {
+    await (await recallOf(this.#chat)).write(async (session) => {
       session.remember({ note: { key, value } });
       if (value !== null) await new ServerNotes(session, this.#settings.server).set(WAITING_IN, this.#chat.id);
     });
-  }
-
-  #recall(): Promise<Recall> {
-    const { runtime, caller } = Conversation.internalsOf(this.#chat);
-    return runtime.use((engine) => Recall.of(engine, caller));
   }
 }
 

@@ -1,0 +1,126 @@
+import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager";
+import { BaseChatModel, type BindToolsInput } from "@langchain/core/language_models/chat_models";
+import { AIMessage, type AIMessageChunk, type BaseMessage } from "@langchain/core/messages";
+import { ChatGenerationChunk, type ChatResult } from "@langchain/core/outputs";
+import { ensureConfig, type Runnable } from "@langchain/core/runnables";
+import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
+import { invalidOption } from "../../core/errors.js";
+import { type Json, toJson } from "../../core/json.js";
+import { guardedReply, type ModelCall } from "../tools-turn.js";
+import { textAt } from "../wire/fields.js";
+import { readMessages } from "./messages.js";
+import { chunksOf, eventsOf, streamedEventsOf } from "./reply.js";
+import { type ChatSource, type Code, chatFor, frameworkTool, type LangChainOptions, unobserved } from "./tools.js";
+
+type Inner = Runnable<BaseMessage[], AIMessageChunk> & Pick<BaseChatModel, "bindTools">;
+type CallOptions = BaseChatModel["ParsedCallOptions"];
+
+export interface Guarding {
+  source: ChatSource;
+  options: LangChainOptions;
+  /** The code behind a tool that is being bound, or nothing if it only gives the reply's structure. */
+  codeOf(tool: BindToolsInput): Code | undefined;
+}
+
+const definitions = new WeakMap<object, Json>();
+
+/** A chat model inside a conversation. Callbacks and streams see this one only, so nothing unchecked reaches them. */
+export class GuardedModel extends BaseChatModel {
+  readonly #inner: Inner;
+  readonly #guarding: Guarding;
+  readonly #code = new Map<string, Code>();
+  readonly #answers = new Map<string, BindToolsInput>();
+  readonly #bound: object;
+
+  constructor(inner: Runnable, guarding: Guarding, tools: readonly BindToolsInput[] = [], bound: object = {}) {
+    super({});
+    this.#inner = inner as Inner;
+    this.#guarding = guarding;
+    this.#bound = bound;
+    for (const tool of tools) {
+      const code = guarding.codeOf(tool);
+      if (code) this.#code.set(code.name, code);
+      else this.#answers.set(convertToOpenAITool(tool).function.name, tool);
+    }
+  }
+
+  _llmType(): string {
+    return "banister";
+  }
+
+  override bindTools(tools: BindToolsInput[], options?: object): GuardedModel {
+    return new GuardedModel(this.#inner, this.#guarding, tools, options);
+  }
+
+  async _generate(messages: BaseMessage[], options: CallOptions): Promise<ChatResult> {
+    let whole: AIMessageChunk | undefined;
+    for await (const chunk of await this.#reply(messages, options, false)) whole = whole?.concat(chunk) ?? chunk;
+    const { content, tool_calls, additional_kwargs, response_metadata, usage_metadata } = whole as AIMessageChunk;
+    const message = new AIMessage({ content, tool_calls, additional_kwargs, response_metadata, usage_metadata });
+    return { generations: [{ text: message.text, message }] };
+  }
+
+  override async *_streamResponseChunks(
+    messages: BaseMessage[],
+    options: CallOptions,
+    run?: CallbackManagerForLLMRun,
+  ): AsyncGenerator<ChatGenerationChunk> {
+    for await (const message of await this.#reply(messages, options, true)) {
+      const chunk = new ChatGenerationChunk({ message, text: message.text });
+      yield chunk;
+      await run?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
+    }
+  }
+
+  async #reply(messages: BaseMessage[], given: CallOptions, streamed: boolean): Promise<AsyncIterable<AIMessageChunk>> {
+    const { source, options } = this.#guarding;
+    const config = ensureConfig();
+    const { fields, write } = readMessages(messages);
+    const offered = [...this.#answers.values()];
+    const isAnswer = (name: string): boolean => this.#answers.has(name);
+    const call: ModelCall = {
+      model: textAt(Reflect.get(this.#inner, "model")),
+      structured: this.#answers.size > 0,
+      signal: given.signal,
+      read: (allows) => {
+        for (const tool of this.#code.values()) {
+          if (!allows(tool.name)) continue;
+          const value = definitionOf(tool);
+          // The tool itself goes on if it passed, so that the provider gets what it would without Banister.
+          fields.add({ kind: "definition", value }, (checked) =>
+            offered.push(checked.value === value ? tool : (checked.value as BindToolsInput)),
+          );
+        }
+        return fields;
+      },
+      toolFor: (name, id) => {
+        const code = this.#code.get(name);
+        const extra = { toolCallId: id, state: { messages }, config };
+        return (
+          code &&
+          frameworkTool(code, id, (each, signal) => unobserved(code, signal).invoke(each, { ...config, ...extra }))
+        );
+      },
+      ask: async (instructions, signal) => {
+        const model = this.#withTools(offered);
+        const settings = { ...given, signal, callbacks: [] };
+        return streamed
+          ? streamedEventsOf(await model.stream(write(instructions), settings), isAnswer)
+          : eventsOf(await model.invoke(write(instructions), settings), isAnswer);
+      },
+    };
+    return chunksOf(await guardedReply(chatFor(source, config), call, options));
+  }
+
+  #withTools(tools: BindToolsInput[]): Runnable<BaseMessage[], AIMessageChunk> {
+    if (tools.length === 0) return this.#inner.withConfig({ ...this.#bound, tool_choice: undefined } as object);
+    if (this.#inner.bindTools) return this.#inner.bindTools(tools, this.#bound);
+    throw invalidOption("This model cannot be given tools.", "Pass the chat model itself, with nothing bound to it.");
+  }
+}
+
+function definitionOf(tool: Code): Json {
+  const definition = definitions.get(tool) ?? toJson(convertToOpenAITool(tool));
+  definitions.set(tool, definition);
+  return definition;
+}

@@ -1,0 +1,143 @@
+import {
+  Agent,
+  MCPServerStreamableHttp,
+  OpenAIProvider,
+  RunState,
+  run,
+  setTraceProcessors,
+  setTracingDisabled,
+  type TracingProcessor,
+  tool,
+  webSearchTool,
+} from "@openai/agents";
+import { guardAgent } from "banister/openai-agents";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { CARD, EMAIL, payment, payroll, pays, REVIEWER } from "../../test/support/frameworks.js";
+import { says, startMcpServer } from "../../test/support/mcp-server.js";
+
+// Removes the exporter, so that no trace can leave.
+setTraceProcessors([]);
+setTracingDisabled(true);
+
+const message = `Pay ${EMAIL}`;
+
+async function rig(...given: Parameters<typeof payroll>) {
+  const shop = await payroll(...given);
+  const modelProvider = new OpenAIProvider({ baseURL: shop.server.openaiURL, apiKey: "provider-key" });
+  const pay = (more = {}) =>
+    tool({ name: "pay", description: "Pays.", parameters: payment, execute: shop.execute, ...more });
+  const agent = (more = {}) => new Agent({ name: "Payroll", model: "scripted", tools: [pay()], ...more });
+  const guarded = (original = agent()) => guardAgent(shop.chat, original, { modelProvider });
+  return { ...shop, pay, agent, guarded };
+}
+
+test("the tool's schema sees real values and converts them once", async () => {
+  const { guarded, paid, prompts } = await rig([pays(5), "Paid [EMAIL_1] today."]);
+  expect((await run(guarded(), message)).finalOutput).toBe(`Paid ${EMAIL} today.`);
+  expect(paid).toEqual([{ to: EMAIL, amount: 500 }]);
+  expect(prompts()).not.toContain(EMAIL);
+});
+
+test("arguments that only the tool's schema refuses are blocked, and no person is troubled", async () => {
+  const { guarded, paid, prompts, guard } = await rig([pays(900, "nobody")]);
+  await run(guarded(), message);
+  expect(paid).toEqual([]);
+  expect(prompts()).toContain("The arguments are not valid.");
+  expect(await guard.reviews.list()).toEqual([]);
+});
+
+test("an approved call gets the run's context", async () => {
+  const { guarded, agent, pay, guard, ticket } = await rig([pays(900)]);
+  const execute = vi.fn(async () => "Paid.");
+  const payroll = agent({ tools: [pay({ execute })] });
+  expect((await run(guarded(payroll), message)).finalOutput).toContain(await ticket());
+  await guard.reviews.approve(await ticket(), REVIEWER);
+  await run(guarded(payroll), "And now?", { context: { branch: "Baner" } });
+  expect(execute.mock.calls).toMatchObject([[{ amount: 90_000 }, { context: { branch: "Baner" } }, {}]]);
+});
+
+test.each([
+  [5, 1],
+  [900, 0],
+])("the SDK's own approval of %d, resumed twice, pays %d times", async (amount, times) => {
+  const { guarded, agent, pay, paid } = await rig([pays(amount)]);
+  const asking = guarded(agent({ tools: [pay({ needsApproval: true })] }));
+  const saved = (await run(asking, message)).state.toString();
+  for (let n = 0; n < 2; n++) {
+    const state = await RunState.fromString(asking, saved);
+    for (const interruption of state.getInterruptions()) state.approve(interruption);
+    await run(asking, state);
+  }
+  expect(paid).toHaveLength(times);
+});
+
+test.each([{}, { errorFunction: () => "Try later." }])(
+  "a payment's error is not taken for a result: %o",
+  async (more) => {
+    const { guarded, agent, pay, guard } = await rig([pays(5)]);
+    const execute = () => Promise.reject(new Error("Declined."));
+    await run(guarded(agent({ tools: [pay({ ...more, execute })] })), message);
+    expect(await guard.reviews.list()).toMatchObject([{ kind: "unknown" }]);
+  },
+);
+
+test("agents that hand off to each other are all guarded", async () => {
+  const handOff = { toolCalls: [{ id: "call_0", name: "transfer_to_Payroll", args: {} }] };
+  const { guarded, agent, paid, ticket, prompts } = await rig([handOff, pays(900)]);
+  const payroll = agent();
+  const desk = agent({ name: "Desk", tools: [], handoffs: [payroll] });
+  payroll.handoffs = [desk];
+  const ended = vi.fn();
+  payroll.on("agent_end", ended);
+  expect((await run(guarded(desk), message)).finalOutput).toContain(await ticket());
+  expect(ended).toHaveBeenCalledOnce();
+  expect(paid).toEqual([]);
+  expect(prompts()).not.toContain(EMAIL);
+});
+
+test("the tools of an agent's MCP servers are gated", async () => {
+  const { guarded, agent, guard, ticket } = await rig([pays(900)]);
+  const remote = await startMcpServer({ pay: { answer: () => says("Paid.") } });
+  const server = new MCPServerStreamableHttp({ url: remote.url });
+  await server.connect();
+  onTestFinished(() => server.close().then(remote.close));
+  const payroll = guarded(agent({ tools: [], mcpServers: [server] }));
+  await run(payroll, message);
+  expect(remote.calls).toEqual([]);
+  await guard.reviews.approve(await ticket(), REVIEWER);
+  await run(payroll, "And now?");
+  expect(remote.calls).toEqual([{ name: "pay", args: { to: EMAIL, amount: 900 } }]);
+});
+
+test("no stream event and no trace holds a masked value", async () => {
+  const spans: unknown[] = [];
+  const quiet = async () => {};
+  const collector: TracingProcessor = {
+    ...{ onTraceStart: quiet, onTraceEnd: quiet, onSpanStart: quiet, shutdown: quiet, forceFlush: quiet },
+    onSpanEnd: async (span) => void spans.push(span.spanData),
+  };
+  setTraceProcessors([collector]);
+  setTracingDisabled(false);
+  onTestFinished(() => setTracingDisabled(true));
+  const { guarded } = await rig([pays(5), "Paid [EMAIL_1] from 5555 5555 5555 4444. Goodbye."]);
+  const result = await run(guarded(), message, { stream: true });
+  const events: unknown[] = [];
+  for await (const event of result) if (event.type === "raw_model_stream_event") events.push(event.data);
+  expect(result.finalOutput).toBe(`Paid ${EMAIL} from [CARD_2]. Goodbye.`);
+  expect(JSON.stringify(events)).not.toContain("5555");
+  expect(JSON.stringify(spans)).toContain("[CARD_1]");
+  for (const value of [EMAIL, CARD]) expect(JSON.stringify(spans)).not.toContain(value);
+});
+
+test("structured output is checked", async () => {
+  const { guarded, agent } = await rig([JSON.stringify({ card: CARD })]);
+  const { finalOutput } = await run(guarded(agent({ outputType: z.object({ card: z.string() }) })), message);
+  expect(finalOutput).toEqual({ card: "[CARD_1]" });
+});
+
+test("a tool that would run outside the gate is refused", async () => {
+  const { guarded, agent, pay } = await rig([]);
+  expect(() => guarded(agent({ tools: [webSearchTool()] }))).toThrow("does not run through Banister");
+  await expect(run(guarded().clone({ tools: [pay()] }), message)).rejects.toThrow("does not run through Banister");
+});
