@@ -1,5 +1,5 @@
 import { GuardError } from "../core/errors.js";
-import { CHAIN_COUNT, type ChainHead, sealChain } from "../store/chains.js";
+import { CHAIN_COUNT, type ChainHead, sealLatest } from "../store/chains.js";
 import type { Keys } from "../store/keys.js";
 import { columns, prepared } from "../store/prepared.js";
 import type { ChainRow, Db, EventRow } from "../store/tables.js";
@@ -46,7 +46,7 @@ export function erasureOf(keys: Keys, hash: string): string {
 export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRow> {
   const [head] = await touchChain(db, { id });
   // Signing on top of a forged head would make the forgery verify.
-  if (!head || sealChain(keys, head).seal !== head.seal) {
+  if (!head || sealLatest(keys, head).seal !== head.seal) {
     throw new GuardError("STORE_UNAVAILABLE", {
       problem: `The head of audit chain ${id} is missing or was changed.`,
       nextStep: "Run `banister audit verify`, then restore the store from a backup.",
@@ -56,7 +56,7 @@ export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRo
 }
 
 export async function saveChain(db: Db, keys: Keys, head: ChainHead): Promise<void> {
-  await updateChain(db, sealChain(keys, head));
+  await updateChain(db, sealLatest(keys, head));
 }
 
 /** Adds entries to the log as the last step of a transaction. */
