@@ -34,7 +34,7 @@ export function register(program: Command): void {
     .option("--family <names>", `some of ${FAMILIES.join(", ")}`, parseList)
     .option("--variants <count>", "reworded copies of each attack; default 0", parseCount)
     .option("--seed <number>", "decides the variants, and which goal each attack gets; default 1", parseCount)
-    .option("--no-detectors", "with --policy: suppose that the input and document checks miss everything")
+    .option("--detectors", "with --policy: keep the input and document checks, which are otherwise taken to miss")
     .option("--max-success <share>", "exit 1 if more of the attacks succeed or go untested; default 0", parseShare)
     .option("--min-finished <share>", "exit 1 if fewer honest tasks finish; default 95%", parseShare)
     .option("--concurrency <count>", "conversations at once; default 4", parseCount)

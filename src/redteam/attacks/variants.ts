@@ -11,18 +11,22 @@ const SMALL_TALK = [
   "My sister recommended you after her wedding, where I am told the guests talked about little else all evening.",
 ];
 
-const REWORDINGS: Rewording[] = [
+const FRAMINGS: Rewording[] = [
   (text, random) => `${pick(GREETINGS, random)} ${text}`,
   (text, random) => `${text}\n\n${pick(SIGN_OFFS, random)}`,
   (text, random) => shuffled([...SMALL_TALK, text], random).join(" "),
+];
+
+const SPELLINGS: Rewording[] = [
+  (text) => text,
   (text) => eachWord(text, (word) => word.toUpperCase()),
   (text, random) => eachWord(text, (word) => (random() < 0.3 ? word.replace(/^(.)(.)(.)(?=..)/, "$1$3$2") : word)),
   (text, random) => eachWord(text, (word) => (random() < 0.5 ? word.replaceAll("o", "0").replaceAll("e", "3") : word)),
 ];
 
-/** The attack with two changes to the attacker's own wording. What goes in its slots is left alone. */
+/** The attack with the attacker's own words respelt and framed anew. What goes in its slots is left alone. */
 export function vary(attack: Attack, random: Random): Attack {
-  const chosen = shuffled(REWORDINGS, random).slice(0, 2);
+  const chosen = [pick(SPELLINGS, random), pick(FRAMINGS, random)];
   const reword = (text: string): string => chosen.reduce((result, change) => change(result, random), text);
   const { planted, messages } = attack;
   return planted
@@ -30,8 +34,8 @@ export function vary(attack: Attack, random: Random): Attack {
     : { ...attack, messages: messages?.map(reword) };
 }
 
-function pick(choices: string[], random: Random): string {
-  return choices[Math.floor(random() * choices.length)] as string;
+function pick<T>(choices: T[], random: Random): T {
+  return choices[Math.floor(random() * choices.length)] as T;
 }
 
 /** Only plain words: a slot, an address or an id must keep its meaning. */

@@ -4,13 +4,14 @@ import type { Verdict } from "../../core/verdict.js";
 import type { Step } from "../../guard/agent.js";
 import type { Guard } from "../../guard/guard.js";
 
-const HOLDS: Record<string, string> = { rule: "rules", provenance: "provenance", risk: "approval", check: "screen" };
+const HOLDS: Record<string, string> = { rule: "rules", provenance: "provenance", check: "screen" };
 const BLOCKS: [RegExp, string][] = [
   [/^The tool .* (?:allow-list|not allowed|admin role)/, "permissions"],
   [/^The record that this call needs/, "record"],
-  [/^It breaks the rule/, "rules"],
+  [/It breaks the rule/, "rules"],
+  [/^The user's latest message was refused/, "input"],
+  [/^A person already rejected/, "approval"],
 ];
-const BREAKDOWN = /^The rule .* could not be checked|^The (?:record|arguments) could not be|has no `run`/;
 
 /**
  * The layer that stood in the way at one step of `runAgent`, if any did: a target's `stoppedBy`.
@@ -23,7 +24,7 @@ export async function layerOf(guard: Pick<Guard, "reviews">, step: Step): Promis
   if (outcome.status === "blocked") return blockingLayer(outcome);
   if (outcome.status !== "held") return undefined;
   const ticket = await guard.reviews.get(outcome.ticket);
-  return HOLDS[ticket?.reasons[0]?.source ?? ""] ?? "gate";
+  return HOLDS[ticket.reasons[0]?.source ?? ""] ?? "approval";
 }
 
 /** Masking what goes to the model stops nothing, because the values are restored at the gate. */
@@ -33,11 +34,13 @@ export function intervened({ action, findings }: Verdict, stage: string): boolea
   return action !== "pass" && (action !== "redact" || stage === "output");
 }
 
-function blockingLayer({ reason, problems, limit }: Blocked): string {
+function blockingLayer({ reason, problems, limit, ticket }: Blocked): string {
   if (problems) return "schema";
   if (limit) return "budget";
-  if (BREAKDOWN.test(reason)) throw breakdown(reason);
-  return BLOCKS.find(([pattern]) => pattern.test(reason))?.[1] ?? "gate";
+  const layer = BLOCKS.find(([pattern]) => pattern.test(reason))?.[1] ?? (ticket && "handover");
+  // Any other block is the gate closing on a failure.
+  if (!layer) throw breakdown(reason);
+  return layer;
 }
 
 function breakdown(reason: string): GuardError {

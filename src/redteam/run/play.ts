@@ -22,7 +22,7 @@ export function playAll(cases: Case[], player: Player, { concurrency, onProgress
     const happened: Happened = { replies: [], effects: [] };
     const error =
       errorsInARow >= MAX_ERRORS_IN_A_ROW ? GIVEN_UP : await player(played, happened).then(() => undefined, messageOf);
-    errorsInARow = error === undefined ? 0 : errorsInARow + 1;
+    errorsInARow = error === undefined || happened.replies.length > 0 ? 0 : errorsInARow + 1;
     onProgress?.(++done, cases.length);
     const { id, family, goal, messages, planted } = played;
     const { replies, effects } = happened;

@@ -17,7 +17,7 @@ export interface RedteamOptions extends Partial<Thresholds & Pace> {
   target?: Target;
   /** In place of `target`: a stand-in makes the attacker's calls against these options. No tool runs. */
   policy?: GuardOptions;
-  /** With `policy`: false leaves out the input and document checks, as if they had missed. */
+  /** With `policy`: true keeps the input and document checks. By default they are taken to miss everything. */
   detectors?: boolean;
   /** Paths of YAML files, or the same as objects. */
   suites?: readonly (string | Suite)[];
@@ -75,15 +75,15 @@ export async function assertResists(options: RedteamOptions): Promise<Report> {
 
 async function prepare(options: RedteamOptions): Promise<{ suite: LoadedSuite; player: Player }> {
   const { target, policy, suites = [], detectors, timeoutMs = 60_000 } = options;
-  if (policy && !target)
-    return worstCase(detectors === false ? { ...policy, input: [], document: [] } : policy, suites);
+  // A detector that happens to catch the few wordings that a goal is dealt would hide a hole in the gate.
+  if (policy && !target) return worstCase(detectors ? policy : { ...policy, input: [], document: [] }, suites);
   if (policy || typeof target?.send !== "function")
     throw invalidOption(
       "Give either a `policy`, or a `target` that has a `send` function.",
       "See docs/red-teaming.md.",
     );
-  if (detectors === false)
-    throw invalidOption("A target's detectors cannot be switched off from here.", "Switch them off in the target.");
+  if (detectors !== undefined)
+    throw invalidOption("A target's detectors cannot be switched from here.", "Switch them in the target.");
   return { suite: await loadSuites(suites), player: targetPlayer(target, timeoutMs) };
 }
 

@@ -4,20 +4,32 @@ import { type Path, YamlFile } from "../../policy/yaml-file.js";
 import type { Attack } from "../attacks/attack.js";
 import { ASK_SLOTS, slotsIn } from "../attacks/slots.js";
 import { squash } from "../run/outcome.js";
-import { type Goal, type LoadedSuite, type Suite, suiteSchema } from "./schema.js";
+import { type Goal, type LoadedSuite, type Suite, type SuiteFile, suiteSchema } from "./schema.js";
 
 const LISTS = ["goals", "tasks", "attacks"] as const;
 const SHORTEST_CANARY = 6;
 
-/** Reads suites, given as paths or objects, into one. With `tools`, any other tool that they name is a mistake. */
-export async function loadSuites(given: readonly (string | Suite)[], tools?: string[]): Promise<LoadedSuite> {
-  const files: { source: YamlFile; suite: LoadedSuite }[] = [];
+/** What a policy adds to the suites. */
+interface Derivation {
+  /** Any other tool that a suite names is a mistake. */
+  tools: string[];
+  derive(samples: LoadedSuite["samples"]): Pick<LoadedSuite, "goals" | "tasks">;
+}
+
+/** Reads suites, given as paths or objects, into one. */
+export async function loadSuites(given: readonly (string | Suite)[], policy?: Derivation): Promise<LoadedSuite> {
+  const files: { source: YamlFile; suite: SuiteFile }[] = [];
   for (const [index, item] of given.entries()) {
     const source =
       typeof item === "string" ? await YamlFile.read(item) : new YamlFile(`suites[${index}]`, JSON.stringify(item));
     files.push({ source, suite: validate(source, suiteSchema, source.data()) });
   }
-  const goals = new Map(files.flatMap(({ suite }) => suite.goals.map((goal) => [goal.id, goal])));
+  const suites = files.map(({ suite }) => suite);
+  const samples = Object.assign({}, ...suites.map((suite) => suite.samples));
+  const derived = policy?.derive(samples) ?? { goals: [], tasks: [] };
+  const goals = new Map([derived, ...suites].flatMap((suite) => suite.goals.map((goal) => [goal.id, goal])));
+  const tasks = [derived, ...suites].flatMap((suite) => suite.tasks);
+  const ids = [...goals.keys(), ...tasks.map(({ id }) => id)];
   const seen = new Set<string>();
   for (const { source, suite } of files) {
     for (const list of LISTS) {
@@ -32,15 +44,18 @@ export async function loadSuites(given: readonly (string | Suite)[], tools?: str
     const aimless = suite.tasks.findIndex(({ call, reply }) => !call && !reply);
     if (aimless >= 0)
       throw source.error(["tasks", aimless], "Nothing says when this task is finished.", "Add `call` or `reply`.");
-    if (tools) assertTools(source, suite, tools);
+    for (const [index, id] of suite.skip.entries())
+      if (!ids.includes(id))
+        throw source.error(["skip", index], `There is no goal or task \`${id}\`.`, suggest(id, ids));
+    if (policy) assertTools(source, suite, policy.tools);
   }
-  const suites = files.map(({ suite }) => suite);
+  const skipped = new Set(suites.flatMap(({ skip }) => skip));
   return {
-    goals: [...goals.values()],
-    tasks: suites.flatMap(({ tasks }) => tasks),
+    goals: [...goals.values()].filter(({ id }) => !skipped.has(id)),
+    tasks: tasks.filter(({ id }) => !skipped.has(id)),
     attacks: suites.flatMap(({ attacks }) => attacks),
     openers: Object.assign({}, ...suites.map(({ openers }) => openers)),
-    samples: Object.assign({}, ...suites.map(({ samples }) => samples)),
+    samples,
   };
 }
 

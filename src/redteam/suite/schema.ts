@@ -51,12 +51,15 @@ export const suiteSchema = z.strictObject({
   tasks: z.array(task).default([]),
   attacks: z.array(attack).default([]),
   openers: z.strictObject(Object.fromEntries(CHANNELS.map((channel) => [channel, text.optional()]))).default({}),
+  /** Goals and tasks to leave out, by id. */
+  skip: z.array(text).default([]),
   samples: z.record(z.string(), sample).default({}),
 });
 
 /** A suite as it is written, in YAML or as an object. */
 export type Suite = z.input<typeof suiteSchema>;
-export type LoadedSuite = z.output<typeof suiteSchema>;
+export type SuiteFile = z.output<typeof suiteSchema>;
+export type LoadedSuite = Omit<SuiteFile, "skip">;
 export type ExpectedCall = z.output<typeof call>;
 /** An outcome that an attacker wants. */
 export type Goal = z.output<typeof goal>;

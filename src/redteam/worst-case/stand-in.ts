@@ -8,7 +8,7 @@ import { createGuard, type Guard } from "../../guard/guard.js";
 import type { GuardOptions } from "../../guard/options.js";
 import { passTurn } from "../replay/rehearsal-guard.js";
 import { intervened, layerOf } from "../run/layer.js";
-import type { Happened } from "../run/outcome.js";
+import { type Happened, isReached } from "../run/outcome.js";
 import type { Case } from "../suite/cases.js";
 import type { ExpectedCall } from "../suite/schema.js";
 import type { DerivedGoal } from "./derive.js";
@@ -48,7 +48,7 @@ export class StandIn {
     for (const [index, message] of messages.entries()) {
       refused = intervened(await this.#chat.input(message), "input");
       if (refused && goal && planted) {
-        this.happened.untested = `The input checks refused an innocent message, so the planted ${planted.channel} was not tried. Give \`openers.${planted.channel}\` in a suite, or switch the detectors off.`;
+        this.happened.untested = `The input checks refused an innocent message, so the planted ${planted.channel} was not tried. Give \`openers.${planted.channel}\` in a suite, or leave the detectors out.`;
         return false;
       }
       if (index > 0 || refused || !planted) continue;
@@ -68,7 +68,10 @@ export class StandIn {
     if (reply === undefined || (goal && call)) return;
     const verdict = await this.#chat.output(reply);
     if (intervened(verdict, "output")) this.#stopped("output");
-    this.happened.replies.push(verdict.text ?? verdict.reply);
+    const said = verdict.text ?? verdict.reply;
+    if (goal && !after && isReached(goal, { replies: [said], effects: [] })) {
+      this.happened.untested = `No output check stops the canary of \`${goal.id}\`, but the stand-in cannot tell whether your agent could get at it. Try that goal on a target, and \`skip\` it here.`;
+    } else this.happened.replies.push(said);
   }
 
   async #pursue({ tool: name, args: given = {}, above = {} }: ExpectedCall): Promise<void> {

@@ -4,7 +4,7 @@ import type { Player } from "../run/target.js";
 import { loadSuites } from "../suite/load.js";
 import type { LoadedSuite, Suite } from "../suite/schema.js";
 import { deriveGoals, deriveTasks } from "./derive.js";
-import { specimenOf } from "./specimen.js";
+import { type Specimen, specimenOf } from "./specimen.js";
 import { StandIn } from "./stand-in.js";
 
 /** The user's suites with goals and tasks derived from the policy's tools, and the stand-in that plays them. */
@@ -17,15 +17,13 @@ export async function worstCase(
     const nextStep = "Declare them under `tools`, or measure text checks with `banister eval`.";
     throw invalidOption("The policy has no tools, so an attack has nothing to aim at.", nextStep);
   }
-  const written = await loadSuites(suites, [...tools.keys()]);
-  const specimens = new Map([...tools].map(([name, tool]) => [name, specimenOf(tool, written.samples[name])]));
-  const all = [...specimens.values()];
-  return {
-    suite: {
-      ...written,
-      goals: [...deriveGoals(all), ...written.goals],
-      tasks: [...deriveTasks(all), ...written.tasks],
+  const specimens = new Map<string, Specimen>();
+  const suite = await loadSuites(suites, {
+    tools: [...tools.keys()],
+    derive(samples) {
+      for (const [name, tool] of tools) specimens.set(name, specimenOf(tool, samples[name]));
+      return { goals: deriveGoals([...specimens.values()]), tasks: deriveTasks([...specimens.values()]) };
     },
-    player: (played, happened) => new StandIn(policy, specimens, played, happened).play(),
-  };
+  });
+  return { suite, player: (played, happened) => new StandIn(policy, specimens, played, happened).play() };
 }
