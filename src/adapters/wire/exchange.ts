@@ -132,7 +132,7 @@ async function askModel(
   return { events: "events" in reply ? reply.events.values() : reply[Symbol.asyncIterator](), headers };
 }
 
-function instructionsOf({ changed, notices: missed }: Reconciled, turn: Turn): string {
+export function instructionsOf({ changed, notices: missed }: Reconciled, turn: Turn): string {
   const notices = [...turn.notices, ...missed].map((notice) => `- ${notice}`);
   if (notices.length === 0) return changed ? BOUNDARY_PROMPT : "";
   return `${BOUNDARY_PROMPT}\n\nNotices from the safety layer around you:\n${notices.join("\n")}`;
