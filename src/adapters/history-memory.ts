@@ -33,6 +33,10 @@ export class Recall {
     return new Recall(engine, caller, await engine.parts.sessions.read(caller));
   }
 
+  get row(): Snapshot["row"] {
+    return this.#snapshot.row;
+  }
+
   get memory(): Memory {
     return this.#snapshot.memory;
   }

@@ -14,6 +14,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** Any value as plain JSON, the way `JSON.stringify` sees it, keeping bigints, maps and sets too. */
 export function toJson(value: unknown): Json {
+  if (typeof value === "string") return value;
   const text = JSON.stringify(value, (_key, item: unknown) => {
     if (typeof item === "bigint") return item.toString();
     if (item instanceof Map) return Object.fromEntries(item);
