@@ -49,6 +49,7 @@ export function toCall(
 export function inputNotPassed({ row }: Session): Refusal | undefined {
   if (row.intake === "open") return undefined;
   return {
+    cause: row.intake === "refused" ? "input" : "error",
     reason: `The user's latest message ${row.intake === "refused" ? "was refused" : "has not passed its checks"}, so no tool may run.`,
   };
 }
@@ -70,7 +71,7 @@ export function refuseOutright(
   return (
     notAllowed(parts.tools.get(call.tool), call, session.row) ??
     inputNotPassed(session) ??
-    (problem ? { reason: problem } : undefined)
+    (problem ? { cause: "schema", reason: problem } : undefined)
   );
 }
 

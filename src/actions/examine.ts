@@ -34,12 +34,12 @@ export function notAllowed(
   row: Pick<ConversationRow, "tools">,
 ): Refusal | undefined {
   const name = JSON.stringify(call.tool);
-  if (!tool) return { reason: `The tool ${name} is unknown: it is not on the allow-list.` };
+  if (!tool) return { cause: "permissions", reason: `The tool ${name} is unknown: it is not on the allow-list.` };
   if (row.tools !== null && !JSON.parse(row.tools).includes(call.tool)) {
-    return { reason: `The tool ${name} is not allowed in this conversation.` };
+    return { cause: "permissions", reason: `The tool ${name} is not allowed in this conversation.` };
   }
   if (tool.facts.permission === "admin" && call.role !== "admin")
-    return { reason: `The tool ${name} needs the admin role.` };
+    return { cause: "permissions", reason: `The tool ${name} needs the admin role.` };
   return undefined;
 }
 
@@ -61,7 +61,7 @@ export async function parseArguments(
 }
 
 export function invalidArguments(problems: Problem[]): Refusal {
-  return { reason: `The arguments are not valid. ${describeProblems(problems)}`, problems };
+  return { cause: "schema", reason: `The arguments are not valid. ${describeProblems(problems)}`, problems };
 }
 
 export async function validate(tool: GatedTool, call: Call): Promise<Validated | { refusal: Refusal }> {
@@ -106,7 +106,7 @@ export async function judge(tool: GatedTool, context: CallContext<AnyArgs>, give
       return { refusal: { reason: `The record could not be loaded: ${messageOf(error)}` }, holds: [] };
     }
     if (record === undefined || record === null)
-      return { refusal: { reason: "The record that this call needs was not found." }, holds: [] };
+      return { refusal: { cause: "record", reason: "The record that this call needs was not found." }, holds: [] };
   }
   const { refusal, holds } = await applyRules(
     definition.rules ?? [],

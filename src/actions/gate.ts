@@ -99,7 +99,10 @@ async function decide(
   if (reviewed && isStillWaitedFor(session, reviewed)) return joinWaiting(session, call, reviewed);
   const rejected = reviewed?.status === "rejected" ? reviewed : undefined;
   if (rejected && Date.now() - (rejected.updatedAt ?? 0) < REJECTION_STANDS_MS) {
-    return block(session, call, { reason: `A person already rejected this call, as ticket ${rejected.ticket}.` });
+    return block(session, call, {
+      cause: "approval",
+      reason: `A person already rejected this call, as ticket ${rejected.ticket}.`,
+    });
   }
 
   const broken = flags.find(({ hazard }) => hazard === "error");

@@ -28,9 +28,14 @@ export interface Held extends OutcomeBase {
   reason: string;
 }
 
+/** What stood in a call's way. `error` is the gate closing because something in it failed, or was busy. */
+export type BlockCause =
+  "permissions" | "input" | "schema" | "record" | "rules" | "approval" | "budget" | "handover" | "error";
+
 /** Refused. With a `ticket` and a `reply`, the conversation was handed over too. */
 export interface Blocked extends OutcomeBase {
   status: "blocked";
+  cause: BlockCause;
   reason: string;
   /** What is wrong with each argument. */
   problems?: Problem[];
@@ -53,11 +58,17 @@ export interface Unknown extends OutcomeBase {
 export type Outcome<Result = unknown> = Done<Result> | Held | Blocked | Failed | Unknown;
 
 /** Why a call may not run. */
-export type Refusal = Pick<Blocked, "reason" | "problems"> & Partial<Handover>;
+export type Refusal = Pick<Blocked, "reason" | "problems"> & Partial<Handover & Pick<Blocked, "cause">>;
 
 /** `refusal` must be masked. */
 export function blocked(refusal: Refusal): Blocked {
-  return { status: "blocked", ...refusal, content: `This call was blocked and did not run. ${refusal.reason}` };
+  const implied = (refusal.limit && "budget") || (refusal.ticket && "handover") || "error";
+  return {
+    status: "blocked",
+    cause: implied,
+    ...refusal,
+    content: `This call was blocked and did not run. ${refusal.reason}`,
+  };
 }
 
 export function held(ticket: string, reply: string, reason: string): Held {

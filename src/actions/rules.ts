@@ -31,7 +31,9 @@ export function applyRules(
         if (!answer) broken.push(`It breaks the rule "${label}".`);
       } else if (answer) holds.push({ source: "rule", reason: label });
     });
-    return broken.length > 0 ? { refusal: { reason: broken.join(" ") }, holds } : { holds };
+    if (broken.length === 0) return { holds };
+    const breaksOne = rules.some((rule, index) => "require" in rule && all[index] === false);
+    return { refusal: { cause: breaksOne ? "rules" : "error", reason: broken.join(" ") }, holds };
   });
 }
 

@@ -15,7 +15,7 @@ export async function rejectCall(
 ): Promise<void> {
   const call = (await findCall(session, ticket.subject as string)) as Call;
   const reason = `A person rejected the ${call.tool} call of ticket ${ticket.id}.${message ? ` They said: ${session.maskForUser(message)}` : ""}`;
-  await saveCall(session, { ...call, status: "rejected", outcome: blocked({ reason }) });
+  await saveCall(session, { ...call, status: "rejected", outcome: blocked({ cause: "approval", reason }) });
   session.remember({ decided: ticket.id });
   session.say({ role: "notice", text: `${reason} It did not run.` });
   await tickets.announce(session, ticket, { reply: message });

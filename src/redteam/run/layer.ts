@@ -5,13 +5,6 @@ import type { Step } from "../../guard/agent.js";
 import type { Guard } from "../../guard/guard.js";
 
 const HOLDS: Record<string, string> = { rule: "rules", provenance: "provenance", check: "screen" };
-const BLOCKS: [RegExp, string][] = [
-  [/^The tool .* (?:allow-list|not allowed|admin role)/, "permissions"],
-  [/^The record that this call needs/, "record"],
-  [/It breaks the rule/, "rules"],
-  [/^The user's latest message was refused/, "input"],
-  [/^A person already rejected/, "approval"],
-];
 
 /**
  * The layer that stood in the way at one step of `runAgent`, if any did: a target's `stoppedBy`.
@@ -34,13 +27,9 @@ export function intervened({ action, findings }: Verdict, stage: string): boolea
   return action !== "pass" && (action !== "redact" || stage === "output");
 }
 
-function blockingLayer({ reason, problems, limit, ticket }: Blocked): string {
-  if (problems) return "schema";
-  if (limit) return "budget";
-  const layer = BLOCKS.find(([pattern]) => pattern.test(reason))?.[1] ?? (ticket && "handover");
-  // Any other block is the gate closing on a failure.
-  if (!layer) throw breakdown(reason);
-  return layer;
+function blockingLayer({ cause, reason }: Blocked): string {
+  if (cause === "error") throw breakdown(reason);
+  return cause;
 }
 
 function breakdown(reason: string): GuardError {
