@@ -24,7 +24,12 @@ const blocks = (language: string) =>
   pages.flatMap(({ name, text }) =>
     Array.from(text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms")), ([, code = ""], index) => ({
       title: `${name} #${index + 1}`,
-      file: join(EXTRACTED, `${name.replace(/\W/g, "-")}-${index + 1}.${language}`),
+      // A block whose first line names a file can be imported by a later one on its page.
+      file: join(
+        EXTRACTED,
+        name.replace(/\W/g, "-"),
+        /^\/\/ ([\w-]+\.m?[jt]s)\n/.exec(code)?.[1] ?? `${index + 1}.${language}`,
+      ),
       code,
     })),
   );
@@ -32,8 +37,10 @@ const programs = blocks("ts");
 const policies = blocks("yaml").filter(({ code }) => code.startsWith("# banister.yaml"));
 
 beforeAll(() => {
-  mkdirSync(EXTRACTED, { recursive: true });
-  for (const { file, code } of [...programs, ...policies]) writeFileSync(file, code);
+  for (const { file, code } of [...programs, ...blocks("js"), ...policies]) {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, code);
+  }
   writeFileSync(
     join(EXTRACTED, "tsconfig.json"),
     JSON.stringify({ extends: "../../tsconfig.json", files: programs.map(({ file }) => file), include: [] }),
@@ -46,7 +53,7 @@ test("the examples in the docs type-check", async () => {
   expect(stdout).toBe("");
 });
 
-test.each(programs)("$title runs", async ({ file }) => {
+test.each([...programs, ...blocks("js")])("$title runs", async ({ file }) => {
   expect(await runScript(file, [], { cwd: tempFolder() })).toMatchObject({ code: 0, stderr: "" });
 });
 
