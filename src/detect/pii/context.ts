@@ -33,9 +33,14 @@ function wordsOf(text: string): string[] {
   );
 }
 
+/** All that the context of a value can come from. */
+export function surroundingsOf(text: string, start: number, end: number): string {
+  return text.slice(Math.max(0, start - REACH_BEFORE), end + REACH_AFTER);
+}
+
 /** Streams are checked a sentence at a time, so words in other sentences must not count. */
 export function contextOf(text: string, start: number, end: number): Context {
-  if (ONLY_NUMBERS.test(text.slice(Math.max(0, start - REACH_BEFORE), end + REACH_AFTER))) return NO_WORDS;
+  if (ONLY_NUMBERS.test(surroundingsOf(text, start, end))) return NO_WORDS;
   const earlier = text
     .slice(Math.max(0, start - REACH_BEFORE), start)
     .replace(ABBREVIATION, "$1 ")

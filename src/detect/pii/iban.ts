@@ -27,6 +27,12 @@ const COUNTRIES_BY_LENGTH: Record<number, string> = {
   33: "RU",
 };
 
+const LENGTH_OF = new Map(
+  Object.entries(COUNTRIES_BY_LENGTH).flatMap(([length, countries]) =>
+    countries.split(" ").map((country) => [country, Number(length)] as const),
+  ),
+);
+
 function passesMod97(iban: string): boolean {
   let remainder = 0;
   for (const character of iban.slice(4) + iban.slice(0, 4)) {
@@ -40,13 +46,13 @@ function passesMod97(iban: string): boolean {
 export function ibanAt(text: string, start: number): PiiMatch | undefined {
   const written = execAt(SHAPE, text, start)?.[0];
   if (!written || UUID_START.test(written)) return undefined;
-  const country = written.slice(0, 2);
+  const length = LENGTH_OF.get(written.slice(0, 2).toUpperCase()) ?? 0;
   let compact = "";
-  for (let end = start + 1; end <= start + written.length; end++) {
+  for (let end = start + 1; end <= start + written.length && compact.length < length; end++) {
     const character = text[end - 1] as string;
     if (character === " " || character === "-") continue;
     compact += character;
-    if (!COUNTRIES_BY_LENGTH[compact.length]?.includes(country.toUpperCase()) || /\w/.test(text[end] ?? "")) continue;
+    if (compact.length < length || /\w/.test(text[end] ?? "")) continue;
     // In capitals and mostly digits, it is a mistyped IBAN rather than anything else.
     if (passesMod97(compact) || /^[A-Z]{2}\d\d[A-Z\d]{5}\d{6}[A-Z\d]*$/.test(compact))
       return { kind: "iban", start, end };

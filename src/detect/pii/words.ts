@@ -1,7 +1,7 @@
 import { PLACEHOLDER } from "../../core/placeholders.js";
 import { apiKeyAt } from "./api-key.js";
-import { contextOf } from "./context.js";
-import { CUES } from "./cues.js";
+import { contextOf, surroundingsOf } from "./context.js";
+import { CUES, cuePattern } from "./cues.js";
 import { ibanAt } from "./iban.js";
 import { ipv6Around } from "./ip.js";
 import { labelledKind } from "./labelled.js";
@@ -11,6 +11,7 @@ import { isPan } from "./pan.js";
 
 const WORD_REST = /[\w-]*/y;
 const WHOLE_PLACEHOLDER = new RegExp(PLACEHOLDER, "y");
+const LABEL = cuePattern("passport", "account", "iban");
 
 function isLetterOrJoiner(code: number): boolean {
   const lower = code | 32;
@@ -31,6 +32,8 @@ function matchInWord(text: string, start: number, end: number): PiiMatch | undef
   const match = apiKeyAt(text, start) ?? ibanAt(text, start);
   if (match || end - start < 6 || end - start > 24) return match;
   if (isPan(text, start, end)) return { kind: "pan", start, end };
+  // Most such words are ids with no label near, and this costs far less than reading their context.
+  if (!LABEL.test(surroundingsOf(text, start, end).toLowerCase())) return undefined;
   const word = text.slice(start, end);
   const digitCount = word.replace(/\D+/g, "").length;
   const kind = digitCount >= 3 ? labelledKind(word, digitCount, contextOf(text, start, end)) : undefined;
