@@ -1,4 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import type { JsonObject } from "../core/json.js";
 import type { ChatModel, ModelMessage, ModelReply, ModelRequest } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import {
@@ -42,7 +43,11 @@ export function anthropicModel(options: AnthropicModelOptions): ChatModel {
     complete: (request) =>
       requestModel(model, request.signal, async () => {
         const { messages } = await client();
-        return toReply(model, await messages.create(toBody(model, request), { signal: request.signal }));
+        const body = {
+          ...toBody(model, request),
+          output_config: request.schema && (await outputConfig(request.schema)),
+        };
+        return toReply(model, await messages.create(body, { signal: request.signal }));
       }),
   };
 }
@@ -60,8 +65,19 @@ function toBody(model: string, request: ModelRequest): Anthropic.MessageCreatePa
     messages: toMessages(request.messages),
     stop_sequences: request.stop,
     ...(tools?.length && { tools }),
-    ...(request.schema && { output_config: { format: { type: "json_schema" as const, schema: request.schema } } }),
   };
+}
+
+/** The API refuses most keywords, and any object that takes unlisted keys. A schema that needs those is not sent. */
+async function outputConfig(given: JsonObject): Promise<Anthropic.OutputConfig | undefined> {
+  const { jsonSchemaOutputFormat } = await import("@anthropic-ai/sdk/helpers/json-schema");
+  try {
+    const { type, schema } = jsonSchemaOutputFormat(given as { type: "object" });
+    // The helper closes every object, which would leave a free-form one empty.
+    return JSON.stringify(schema).includes('"properties":{}') ? undefined : { format: { type, schema } };
+  } catch {
+    return undefined;
+  }
 }
 
 /** Joins neighbours of one role, since all the results of a turn's calls belong in one user message. */

@@ -39,7 +39,7 @@ export function resolveEndpoint(
   assertURL(owner, baseURL);
   assertPositive(`The \`timeoutMs\` of ${owner}`, timeoutMs);
   const ownService = baseURL === undefined || new URL(baseURL).origin === service.origin;
-  const apiKey = options.apiKey || (ownService && process.env[service.keyVariable]?.trim()) || undefined;
+  const apiKey = usableKey(owner, options.apiKey || (ownService && process.env[service.keyVariable]));
   if (ownService && !apiKey) {
     throw new GuardError("KEY_MISSING", {
       problem: `There is no API key for ${owner}.`,
@@ -49,16 +49,27 @@ export function resolveEndpoint(
   return { baseURL, apiKey, maxRetries: resolveRetries(owner, options.retries), timeout: Math.ceil(timeoutMs) };
 }
 
-export function resolveRetries(owner: string, retries = 2): number {
+/** A key as it goes in a header. `fetch` would quote a broken one in its error, which is logged. */
+export function usableKey(owner: string, given: string | false | undefined): string | undefined {
+  const key = String(given || "").trim();
+  if (/^[ -~]*$/.test(key)) return key || undefined;
+  throw invalidOption(`The API key of ${owner} holds a line break or a character outside ASCII.`, "Copy it again.");
+}
+
+function resolveRetries(owner: string, retries = 2): number {
   if (Number.isInteger(retries) && retries >= 0 && retries <= MOST_RETRIES) return retries;
   throw invalidOption(`The \`retries\` of ${owner} must be a whole number from 0 to ${MOST_RETRIES}.`, "Try 2.");
 }
 
 /** Passes when `url` is left out or an HTTP address. The error does not repeat it: it may hold a password. */
 export function assertURL(owner: string, url: unknown): void {
-  if (url !== undefined && !(typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url))) {
+  if (url === undefined) return;
+  if (!(typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url))) {
     throw invalidOption(`The URL of ${owner} must start with http:// or https://.`, "Try `http://localhost:8080/v1`.");
   }
+  // `fetch` refuses such an address, and quotes it.
+  const { username, password } = new URL(url);
+  if (username || password) throw invalidOption(`The URL of ${owner} holds a user or password.`, "Give a key instead.");
 }
 
 export function assertModelName(owner: string, model: unknown): asserts model is string {

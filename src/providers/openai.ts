@@ -1,4 +1,5 @@
 import type OpenAI from "openai";
+import type { APIError } from "openai";
 import type { ChatModel, ModelMessage, ModelReply, ModelRequest, ModelToolCall } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import {
@@ -21,12 +22,9 @@ type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
 
 const OPENAI = { keyVariable: "OPENAI_API_KEY", origin: "https://api.openai.com" };
 
-/** Settings that reasoning models refuse and that a request can do without, with the fields that go when one does. */
-const DISPENSABLE = new Map<unknown, (keyof Body)[]>([
-  ["temperature", ["temperature"]],
-  ["logprobs", ["logprobs", "top_logprobs"]],
-  ["top_logprobs", ["logprobs", "top_logprobs"]],
-]);
+/** Settings that reasoning models refuse and that a request can do without. */
+const DISPENSABLE = ["temperature", "logprobs", "max_tokens"] as const;
+type Setting = (typeof DISPENSABLE)[number];
 
 /** The official client, loaded on first use. */
 export function openaiClient(owner: string, options: EndpointOptions): () => Promise<OpenAI> {
@@ -56,18 +54,17 @@ export function openaiModel(options: OpenAIModelOptions): ChatModel {
   const { model, baseURL } = options;
   assertModelName("`openaiModel`", model);
   const client = openaiClient(`\`${model}\``, options);
-  const refused = new Set<keyof Body>();
+  // OpenAI has retired `max_tokens`, and most compatible servers know nothing else.
+  const refused = new Set<Setting>(baseURL === undefined ? ["max_tokens"] : []);
 
   async function send(request: ModelRequest): Promise<OpenAI.ChatCompletion> {
-    // OpenAI has retired `max_tokens`, and most compatible servers know nothing else.
-    const body = toBody(model, request, baseURL === undefined ? "max_completion_tokens" : "max_tokens");
-    for (const field of refused) delete body[field];
+    const body = toBody(model, request, refused);
     try {
       return await (await client()).chat.completions.create(body, { signal: request.signal });
     } catch (error) {
-      const fields = statusOf(error) === 400 ? DISPENSABLE.get((error as { param?: unknown }).param) : undefined;
-      if (!fields?.some((field) => body[field] !== undefined)) throw error;
-      for (const field of fields) refused.add(field);
+      const setting = refusedSetting(error);
+      if (setting === undefined || body[setting] === undefined) throw error;
+      refused.add(setting);
       return send(request);
     }
   }
@@ -78,17 +75,28 @@ export function openaiModel(options: OpenAIModelOptions): ChatModel {
   };
 }
 
-function toBody(model: string, request: ModelRequest, limitField: "max_tokens" | "max_completion_tokens"): Body {
+function refusedSetting(error: unknown): Setting | undefined {
+  const status = statusOf(error);
+  if (status !== 400 && status !== 403) return undefined;
+  // Servers refuse token probabilities without naming a parameter, and OpenAI does so with a 403.
+  const { param, message } = error as APIError;
+  if (/logprobs/i.test(`${param} ${message}`)) return "logprobs";
+  // A limit that is too high names the parameter too, and a server may ignore the other name.
+  if (param === "max_tokens" && !/unsupported/i.test(message)) return undefined;
+  return DISPENSABLE.find((setting) => setting === param);
+}
+
+function toBody(model: string, request: ModelRequest, refused: ReadonlySet<Setting>): Body {
   const { system, messages, tools, schema, maxTokens, temperature, stop, topLogprobs } = request;
   return {
     model,
     messages: [...(system ? [{ role: "system" as const, content: system }] : []), ...messages.map(toMessage)],
-    [limitField]: maxTokens,
-    temperature,
+    [refused.has("max_tokens") ? "max_completion_tokens" : "max_tokens"]: maxTokens,
+    ...(!refused.has("temperature") && { temperature }),
     stop,
     ...(tools?.length && { tools: tools.map((tool) => ({ type: "function" as const, function: tool })) }),
     ...(schema && { response_format: { type: "json_schema" as const, json_schema: { name: "reply", schema } } }),
-    ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs }),
+    ...(topLogprobs !== undefined && !refused.has("logprobs") && { logprobs: true, top_logprobs: topLogprobs }),
   };
 }
 

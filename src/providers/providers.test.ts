@@ -172,3 +172,40 @@ test("Ollama gets each result under its tool's name", async () => {
     { role: "tool", tool_name: "find_order", content: "refused" },
   ]);
 });
+
+test.each([
+  [403, "You are not allowed to request logprobs from this model"],
+  [400, "Logprobs is not enabled for this model"],
+])("does without token probabilities when a %i refuses them and names no parameter", async (status, message) => {
+  const server = await serve(({ body }) => (body.logprobs ? { status, body: { error: { message } } } : "Hi"));
+  const model = openaiModel({ model: "thinker", baseURL: server.openaiURL });
+  expect((await model.complete({ ...hello, topLogprobs: 20 })).text).toBe("Hi");
+});
+
+test("changes to `max_completion_tokens` where `max_tokens` is refused", async () => {
+  const refusal = { status: 400, body: { error: { message: "Unsupported parameter", param: "max_tokens" } } };
+  const server = await serve(({ body }) => ("max_tokens" in body ? refusal : "Hi"));
+  await openaiModel({ model: "thinker", baseURL: server.openaiURL }).complete({ ...hello, maxTokens: 9 });
+  expect(server.requests.at(-1)?.body.max_completion_tokens).toBe(9);
+});
+
+test("Anthropic gets only the schema keywords that it takes, and no schema that would shut out an answer", async () => {
+  const server = await serve(() => "{}");
+  const model = anthropicModel({ model: "small", baseURL: server.url });
+  for (const field of [{ type: "integer", minimum: 1 }, { type: "object", additionalProperties: true }, {}])
+    await model.complete({ ...hello, schema: { type: "object", properties: { field } } });
+  const field = { type: "integer", description: "{minimum: 1}" };
+  expect(server.requests.map(({ body }) => body.output_config?.format)).toEqual([
+    { type: "json_schema", schema: { type: "object", properties: { field }, additionalProperties: false } },
+    undefined,
+    undefined,
+  ]);
+});
+
+test.each(["openai", "anthropic", "ollama"])("no error of %s repeats a password or a broken key", async (provider) => {
+  const { url } = await serve(() => "Hi");
+  for (const options of [{ baseURL: url.replace("//", "//me:hunter2@") }, { baseURL: url, apiKey: "hunter2\nrest" }]) {
+    const ask = async () => modelFromName(`${provider}:small`, { ...options, retries: 0 }).complete(hello);
+    expect(await ask().then(() => "", String)).not.toContain("hunter2");
+  }
+});

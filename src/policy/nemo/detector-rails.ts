@@ -5,7 +5,7 @@ import { type PiiKind, pii } from "../../checks/pii.js";
 import type { Check, CheckOptions, Flag, Subject } from "../../core/check.js";
 import { invalidOption } from "../../core/errors.js";
 import { readInWindows } from "../../judges/windows.js";
-import { assertURL } from "../../providers/endpoint.js";
+import { assertURL, usableKey } from "../../providers/endpoint.js";
 import { suggest } from "../suggest.js";
 import { replyFor } from "./colang.js";
 import type { RailSettings, Side } from "./config.js";
@@ -88,7 +88,7 @@ function jailbreak({ name, flow }: RailUse, parts: RailParts): Check[] {
   };
   const run = async ({ text, signal }: Subject): Promise<Flag[]> => {
     const variable = settings.api_key_env_var;
-    const key = nim && (settings.api_key ?? (variable && keyFrom(parts.env, variable, name)));
+    const key = usableKey(`\`${name}\``, nim && (settings.api_key ?? (variable && keyFrom(parts.env, variable, name))));
     const answers = await readInWindows(text, SERVER_WINDOW_CHARS, (window) =>
       askServer(url, nim ? { input: window } : { prompt: window, ...thresholds }, key, signal),
     );
