@@ -1,7 +1,7 @@
 import type { Subject } from "../core/check.js";
 import { GuardError } from "../core/errors.js";
 import type { ChatModel } from "../core/model.js";
-import { stateAsJson } from "../judges/prompt-text.js";
+import { stateAsJson, withoutThoughts } from "../judges/prompt-text.js";
 import { readInWindows } from "../judges/windows.js";
 
 /** The label for a message that fits no topic. */
@@ -47,7 +47,7 @@ export function topicClassifier(
         signal,
       });
       spend(reply.usage);
-      const answer = reply.text.split("</think>").at(-1)?.trim().split("\n")[0];
+      const answer = withoutThoughts(reply.text).split("\n")[0];
       if (!answer)
         throw new GuardError("JUDGE_FAILED", { problem: `\`${model.name}\` gave no answer.`, nextStep: "Try again." });
       return labels.get(simplified(answer)) ?? labels.get(simplified(answer.replace(/^[\w ]*:/, "")));

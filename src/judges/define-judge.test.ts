@@ -156,3 +156,10 @@ test("a chat reply is read as JSON.parse reads it, or refused", async () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+test("a model that always overflows is not asked about every pairing of ever smaller windows", async () => {
+  const answer = vi.fn(() => Promise.reject(new Error("maximum context length is 2048 tokens")));
+  const state = { ...says(hay(300)), evidence: hay(300) };
+  await expect(judgeOf(answer, { windowChars: 4000 }).ask(state, hate)).rejects.toThrow("context length");
+  expect(answer.mock.calls.length).toBeLessThan(10);
+});

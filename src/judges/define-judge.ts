@@ -67,12 +67,23 @@ export function defineJudge(backend: JudgeBackend, options: JudgeOptions = {}): 
       kept?.set(key, structuredClone(answers));
       return answers;
     } catch (error) {
-      return askWindows(state, questions, call, halvedAfter(error, longestPart(state)));
+      return askInHalves(state, questions, call, halvedAfter(error, longestPart(state)));
     }
   }
 
-  async function askWindows(state: JudgeState, questions: Questions, call: Call, size: number): Promise<Answers> {
-    const rows = windowStates(state, size).map((row) =>
+  /** One at a time: if the model overflows on anything, the requests would otherwise multiply with every halving. */
+  async function askInHalves(state: JudgeState, questions: Questions, call: Call, size: number): Promise<Answers> {
+    const rows: Answers[][] = [];
+    for (const row of windowStates(state, size)) {
+      const answers: Answers[] = [];
+      for (const part of row) answers.push(await askWindow(part, questions, call));
+      rows.push(answers);
+    }
+    return combineWindows(state, questions, rows);
+  }
+
+  async function askWindows(state: JudgeState, questions: Questions, call: Call): Promise<Answers> {
+    const rows = windowStates(state, windowChars).map((row) =>
       Promise.all(row.map((part) => askWindow(part, questions, call))),
     );
     return combineWindows(state, questions, await Promise.all(rows));
@@ -99,7 +110,7 @@ export function defineJudge(backend: JudgeBackend, options: JudgeOptions = {}): 
         call.signal?.throwIfAborted();
         // No deadline of its own: this only lets the caller leave while windows wait their turn.
         const whole = { what: name, timeoutMs: Infinity, controller: siblings, signal: call.signal };
-        return await withDeadline(askWindows(state, questions, own, windowChars), whole);
+        return await withDeadline(askWindows(state, questions, own), whole);
       } catch (error) {
         // One failed window fails the text, so the rest are not worth paying for.
         siblings.abort(error);

@@ -42,10 +42,11 @@ export const JUDGE_TYPES: readonly string[] = Object.keys(FACTORIES);
  * `apiKeyEnv` names the environment variable that holds the key.
  *
  * @param directory What a model folder such as `./models/nli` is relative to.
+ * @param env Where `apiKeyEnv` is looked up.
  * @example
  * judgeFromConfig({ type: "cascade", first: "embedded", second: { type: "llama-guard", model: "llama-guard3:1b" } });
  */
-export function judgeFromConfig(data: unknown, directory = "."): Judge {
+export function judgeFromConfig(data: unknown, directory = ".", env: NodeJS.ProcessEnv = process.env): Judge {
   if (typeof data === "string")
     return judgeFromConfig(data.includes(":") ? { type: "chat", model: data } : { type: data });
   if (!isRecord(data) || data.type === undefined) {
@@ -53,16 +54,16 @@ export function judgeFromConfig(data: unknown, directory = "."): Judge {
   }
   const { type, apiKeyEnv, ...options } = data;
   assertOneOf("The type of a judge", type, JUDGE_TYPES);
-  if (apiKeyEnv !== undefined) options.apiKey = keyFrom(String(apiKeyEnv));
+  if (apiKeyEnv !== undefined) options.apiKey = keyFrom(env, String(apiKeyEnv));
   if (typeof options.model === "string" && options.model.startsWith("."))
     options.model = resolve(directory, options.model);
   for (const tier of type === "cascade" ? ["first", "second"] : [])
-    options[tier] = judgeFromConfig(options[tier], directory);
+    options[tier] = judgeFromConfig(options[tier], directory, env);
   return (FACTORIES[type as string] as (options: Options) => Judge)(options);
 }
 
-function keyFrom(variable: string): string {
-  const key = process.env[variable]?.trim();
+function keyFrom(env: NodeJS.ProcessEnv, variable: string): string {
+  const key = env[variable]?.trim();
   if (key) return key;
   // The name is not repeated: a key is sometimes pasted there by mistake.
   throw new GuardError("KEY_MISSING", {

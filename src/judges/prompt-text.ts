@@ -19,6 +19,12 @@ export function stateAsJson({ text, role, context = [], evidence }: JudgeState):
   };
 }
 
+/** A reply without a reasoning model's thoughts, whose opening tag may be in its template. Endless ones leave nothing. */
+export function withoutThoughts(reply: string): string {
+  const text = (reply.split("</think>").at(-1) as string).trim();
+  return text.startsWith("<think>") ? "" : text;
+}
+
 /** Text for a guard model's transcript, where a line that starts with a speaker's name would begin a new turn. */
 export function asOneTurn(text: string): string {
   return withoutControlTokens(text).replace(/\b(User|Agent|Human Question|Chatbot Response):/gi, "$1 -");

@@ -3,7 +3,7 @@ import type { Source } from "../core/check.js";
 import { toChecks } from "../core/define-check.js";
 import { invalidOption } from "../core/errors.js";
 import type { Message } from "../core/message.js";
-import type { ChatModel, ModelRequest } from "../core/model.js";
+import type { ChatModel, ModelReply, ModelRequest } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import { temporaryMasker } from "../core/placeholders.js";
 import { Screen } from "../core/screen.js";
@@ -35,6 +35,8 @@ export interface GenerateRequest extends Pick<ModelRequest, "maxTokens" | "tempe
 export interface Generated extends AgentResult {
   /** The rail or check that answered in the model's place. */
   rail?: string;
+  /** The model's token limit cut the reply short. */
+  truncated?: true;
 }
 
 /** The result of NeMo's checks endpoint. */
@@ -111,11 +113,11 @@ export class Bot {
     const system = await this.#history.masked(this.#system(read) ?? "", mask);
     const { verdict, history } = await this.#history.screen(read.said, { stage: "input", signal, mask, system });
     const sources: Source[] = [];
-    let text: string;
+    let written: Pick<ModelReply, "text" | "truncated">;
     if (verdict.text === undefined) {
       const handler = this.#handlerFor(verdict);
       if (!handler) return this.#result(verdict);
-      text = await handler({ text: message, user: undefined });
+      written = { text: await handler({ text: message, user: undefined }) };
     } else {
       history.push({ role: "user", text: verdict.text, at: 0 });
       for (const source of this.#sources(verdict, read)) {
@@ -127,7 +129,7 @@ export class Bot {
       const documents = sources.map(({ text: passage }) => ({ role: "document" as const, text: passage, at: 0 }));
       const fencing = sources.length > 0 ? "documents" : "none";
       const prompt = transcript(system, [...history.slice(0, -1), ...documents, ...history.slice(-1)], fencing);
-      text = (await this.#model(verdict, request).complete({ ...prompt, signal })).text;
+      written = await this.#model(verdict, request).complete({ ...prompt, signal });
     }
     // Only the policy's own instructions vouch for a link: a client's system message may hold retrieved text.
     const context = statelessContext(this.#settings, "output", {
@@ -136,8 +138,12 @@ export class Bot {
       sources,
       signal,
     });
-    const screening = await this.#settings.screens.output.run(text, { ...context, system: system || undefined, mask });
-    return this.#result(screening.verdict);
+    const screening = await this.#settings.screens.output.run(written.text, {
+      ...context,
+      system: system || undefined,
+      mask,
+    });
+    return this.#result(screening.verdict, written.truncated);
   }
 
   async #inConversation(
@@ -166,15 +172,17 @@ export class Bot {
       if (passage.text === undefined) return this.#result(passage);
     }
     let output: Verdict | undefined;
+    let truncated: boolean | undefined;
     const result = await runAgent({
       chat,
       model: this.#model(verdict, request),
       signal,
       onStep(step) {
+        if (step.layer === "model") truncated = step.reply.truncated;
         if (step.layer === "output") output = step.verdict;
       },
     });
-    return output ? this.#result(output) : result;
+    return output ? this.#result(output, truncated) : result;
   }
 
   #system({ system }: Request): string | undefined {
@@ -205,8 +213,8 @@ export class Bot {
     return { name: model.name, complete };
   }
 
-  #result(verdict: Verdict): Generated {
-    if (verdict.text !== undefined) return { status: "replied", reply: verdict.text };
+  #result(verdict: Verdict, truncated?: boolean): Generated {
+    if (verdict.text !== undefined) return { status: "replied", reply: verdict.text, ...(truncated && { truncated }) };
     const { action, reply, ticket, findings } = verdict;
     const finding = findings.find((found) => found.action === action && !found.observed);
     const rail = finding && { rail: railOf(finding) };

@@ -15,7 +15,7 @@ import { CHECKS } from "./checks.js";
 import { type Code, lookUp } from "./code.js";
 import type { Handler, Policy } from "./policy.js";
 import type { CheckData, PolicyData, RuleData, ToolData } from "./schema.js";
-import type { Path, YamlFile } from "./yaml-file.js";
+import type { Environment, Path, YamlFile } from "./yaml-file.js";
 
 type Options = Record<string, unknown>;
 
@@ -31,6 +31,7 @@ export class PolicyCompiler {
     private readonly source: YamlFile,
     private readonly code: Code | undefined,
     private readonly model: ChatModel | undefined,
+    private readonly env: Environment,
   ) {
     this.#directory = dirname(resolve(source.file));
   }
@@ -74,22 +75,26 @@ export class PolicyCompiler {
 
   #check(name: string, given: unknown, path: Path): Check {
     const factory = CHECKS.get(name) as ((options: Options) => Check) | undefined;
-    if (factory)
-      return factory({
-        ...(name === "topics" && { model: this.model }),
-        ...this.#checkOptions(name, given as Options, path),
-      });
+    if (factory) return this.#builtIn(name, factory, given as Options, path);
     const { run, ...options } = isRecord(given) ? given : { run: given };
     const found = this.#named(run as string, path) as CheckLike;
     const [check] = toChecks("`code`", [typeof found === "function" ? { name: run as string, run: found } : found]);
     return defineCheck(check as Check, options);
   }
 
+  #builtIn(name: string, factory: (options: Options) => Check, given: Options, path: Path): Check {
+    const [lacking] = this.code ? [] : Object.entries(given).flatMap(([key, value]) => codeNamed(key, value) ?? []);
+    // A factory would refuse a stand-in for a judge or a pattern, so the whole check stands in.
+    if (lacking !== undefined)
+      return defineCheck({ name, run: this.#function(lacking, path) }, given, Object.keys(given));
+    return factory({ ...(name === "topics" && { model: this.model }), ...this.#checkOptions(name, given, path) });
+  }
+
   #checkOptions(name: string, given: Options, path: Path): Options {
     return mapValues(given, (value, key) => {
-      if (CODE_OPTIONS.includes(key) && isRecord(value) && typeof value.code === "string")
-        return this.#named(value.code, [...path, key]);
-      if (key === "judge") return judgeFromConfig(value, this.#directory);
+      const code = codeNamed(key, value);
+      if (code !== undefined) return this.#named(code, [...path, key]);
+      if (key === "judge") return judgeFromConfig(value, this.#directory, this.env);
       // In other checks `file` is a name inside a model's folder.
       const isFile = key === "file" && name === "classifier";
       const isPath = typeof value === "string" && (isFile || (key === "model" && value.startsWith(".")));
@@ -137,6 +142,10 @@ export class PolicyCompiler {
       throw new Error(`the code \`${name}\` is not in this process. Name its module under \`code:\` in the policy.`);
     };
   }
+}
+
+function codeNamed(option: string, value: unknown): string | undefined {
+  return CODE_OPTIONS.includes(option) && isRecord(value) && typeof value.code === "string" ? value.code : undefined;
 }
 
 function mapValues<From, To>(record: Record<string, From>, map: (value: From, key: string) => To): Record<string, To> {

@@ -46,7 +46,7 @@ export async function readPolicy(path: string, options: LoadOptions = {}): Promi
     const next =
       typeof layer === "string"
         ? await (await import("./nemo/compile.js")).compileNemo(layer, code ?? {}, env)
-        : new PolicyCompiler(layer.source, code, named ?? policy.model).compile(layer.data);
+        : new PolicyCompiler(layer.source, code, named ?? policy.model, env).compile(layer.data);
     policy = mergePolicies(policy, next);
   }
   for (const [name, tool] of Object.entries(policy.options.tools ?? {})) {

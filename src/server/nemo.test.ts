@@ -17,6 +17,7 @@ const user = (content) => [{ role: "user" as const, content }];
 async function serve(options = {}) {
   const model = await startModelServer(({ body }) => {
     const text = body.messages.at(-1).content;
+    if (body.max_tokens === 1) return { text: "Re", truncated: true };
     if (!text.startsWith("Judge")) return `Read ${body.messages.filter(({ role }) => role === "user").length}.`;
     return text.includes("manager") ? "Yes" : "No";
   });
@@ -94,4 +95,15 @@ test("before a gateway, passes on an unread request that names no config", async
   const body = { model: "m", messages: user("Hi") };
   expect(await client.post("/chat/completions", { body })).toEqual({ passedOn: body });
   expect(await chat("Hi", { config_id: "strict" })).toBe("Read 1.");
+});
+
+test("a reply that the token limit cut says so", async () => {
+  const { client } = await serve({ defaultId: "strict" });
+  const endOf = async (more) =>
+    (await client.chat.completions.create({ model: "main", messages: user("Hi"), ...more })).choices[0]?.finish_reason;
+  expect([
+    await endOf({}),
+    await endOf({ max_tokens: 1 }),
+    await endOf({ max_tokens: 1, guardrails: { thread_id: "t".repeat(16) } }),
+  ]).toEqual(["stop", "length", "length"]);
 });

@@ -114,20 +114,20 @@ function messagesOf({ context, messages }: Body): BotMessage[] {
 function completion(
   c: Context,
   { id, model, stream }: { id: string; model: string; stream: boolean },
-  { reply, status, rail, ticket }: Generated,
+  { reply, status, rail, ticket, truncated }: Generated,
 ): Response {
   const message = { role: "assistant", content: reply };
+  const finish_reason = truncated ? "length" : "stop";
   const common = {
     id: `chatcmpl-${randomUUID()}`,
     created: Math.floor(Date.now() / 1000),
     model,
     guardrails: { config_id: id, status, rail, ticket },
   };
-  if (!stream)
-    return c.json({ ...common, object: "chat.completion", choices: [{ index: 0, message, finish_reason: "stop" }] });
+  if (!stream) return c.json({ ...common, object: "chat.completion", choices: [{ index: 0, message, finish_reason }] });
   const chunks = [
     { delta: message, finish_reason: null },
-    { delta: {}, finish_reason: "stop" },
+    { delta: {}, finish_reason },
   ].map((choice) => JSON.stringify({ ...common, object: "chat.completion.chunk", choices: [{ index: 0, ...choice }] }));
   const events = [...chunks, "[DONE]"].map((data) => `data: ${data}\n\n`);
   return c.body(events.join(""), 200, { "content-type": "text/event-stream", "cache-control": "no-cache" });

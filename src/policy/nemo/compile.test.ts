@@ -79,6 +79,7 @@ describe("self check", () => {
     ["Yes", "pass"],
     ["No", "block"],
     ["Perhaps", "block"],
+    ["unsafe", "block"],
   ])("facts: %s gives %s, and a reply with no sources is not judged", async (answer, action) => {
     const config = `rails: {output: {flows: [self check facts]}}
 prompts: [{task: self_check_facts, content: "{{ evidence }} => {{ response }}"}]`;

@@ -1,7 +1,7 @@
 import type { Check, Flag, Subject } from "../../core/check.js";
 import { GuardError, invalidOption } from "../../core/errors.js";
 import type { ChatModel, ModelMessage } from "../../core/model.js";
-import { withoutControlTokens } from "../../judges/prompt-text.js";
+import { withoutControlTokens, withoutThoughts } from "../../judges/prompt-text.js";
 import { readInWindows } from "../../judges/windows.js";
 import { suggest } from "../suggest.js";
 import { compilePrompt, findPrompt, lengthOf, type Prompt, type Rendered } from "./prompts.js";
@@ -14,7 +14,7 @@ import {
   REMOTE_TIMEOUT_MS,
 } from "./rail.js";
 import type { Variables } from "./template.js";
-import { type Parser, type Reading, readLlamaGuard, readTopic, readYesOrNo, withoutThoughts } from "./verdicts.js";
+import { type Parser, type Reading, readLlamaGuard, readSupport, readTopic, readYesOrNo } from "./verdicts.js";
 
 /** How one rail puts its question. The settings are the ones that NeMo sends. */
 interface Question {
@@ -26,8 +26,6 @@ interface Question {
   maxTokens?: number;
   /** Left out, the prompt must name one. */
   parser?: Parser;
-  /** The reading that lets the text through. Default `safe`. */
-  passes?: Reading;
   /** Builds the request from the rendered prompt, where that is not the whole of it. */
   frame?(prompt: Rendered, text: string, subject: Subject): Rendered;
 }
@@ -40,18 +38,18 @@ const TOPIC_FORMAT =
   'If any of the above conditions are violated, please respond with "off-topic". Otherwise, respond with "on-topic". ' +
   'You must respond with "on-topic" or "off-topic".';
 const CONTROL_TOKEN =
-  /<[|｜][^\s<>]{1,40}[|｜]>|<\/?(?:s|bos|eos|start_of_turn|end_of_turn)>|<(?:BEGIN|END) [A-Z ]{1,40}>|\[\/?INST\]/g;
+  /<[|｜][^\s<>]{1,40}[|｜]>|<\/?(?:s|bos|eos|think|start_of_turn|end_of_turn)>|<(?:BEGIN|END) [A-Z ]{1,40}>|\[\/?INST\]/g;
 
 /** Text goes in as it was written, but for the tokens with which it could close the prompt around it. */
 function asText(text: string): string {
   return text.replace(CONTROL_TOKEN, withoutControlTokens);
 }
 
-function selfCheck(variable: Question["variable"], passes: Reading = "safe"): BuiltInRail["build"] {
+function selfCheck(variable: Question["variable"]): BuiltInRail["build"] {
   return (use, parts) => {
     const modelTypes = [use.parameters.variant ?? [], use.flow.replaceAll(" ", "_"), "main"].flat();
     const temperature = parts.folder.settings.lowest_temperature ?? 0.001;
-    const question = { modelTypes, variable, temperature, maxTokens: ANSWER_TOKENS, parser: readYesOrNo, passes };
+    const question = { modelTypes, variable, temperature, maxTokens: ANSWER_TOKENS, parser: readYesOrNo };
     return [modelRail(use, parts, question)];
   };
 }
@@ -94,8 +92,7 @@ function topicSafety(use: RailUse, parts: RailParts): Check[] {
 export const MODEL_RAILS: Record<string, BuiltInRail> = {
   "self check input": { side: "input", build: selfCheck("user_input"), parameters: ["variant"] },
   "self check output": { side: "output", build: selfCheck("bot_response"), parameters: ["variant"] },
-  // Its prompt asks whether the evidence supports the reply, so here Yes passes.
-  "self check facts": { side: "output", build: selfCheck("response", "unsafe") },
+  "self check facts": { side: "output", build: selfCheck("response") },
   "llama guard check input": { side: "input", build: llamaGuard("user_input"), parameters: ["model"] },
   "llama guard check output": { side: "output", build: llamaGuard("bot_response"), parameters: ["model"] },
   "content safety check input": { side: "input", build: contentSafety("user_input"), parameters: ["model"] },
@@ -127,7 +124,7 @@ function promptFor(use: RailUse, { folder }: RailParts, sample: Variables, { var
 
 function modelRail(use: RailUse, parts: RailParts, question: Question): Check {
   const { folder } = parts;
-  const { variable, temperature, frame, passes = "safe" } = question;
+  const { variable, temperature, frame } = question;
   const model = modelFor(use, parts, question.modelTypes);
   const blank: Variables = {
     general_instructions: folder.instructions[0] ?? "",
@@ -138,7 +135,8 @@ function modelRail(use: RailUse, parts: RailParts, question: Question): Check {
     ...(variable === "response" && { evidence: "" }),
   };
   const prompt = promptFor(use, parts, blank, question);
-  const parser = prompt.parser ?? question.parser;
+  // The prompt for facts asks whether the evidence supports the reply, so there Yes passes, whatever the parser.
+  const parser = variable === "response" ? readSupport : (prompt.parser ?? question.parser);
   if (!parser)
     throw invalidOption(`The prompt for \`${use.name}\` has no \`output_parser\`.`, "Try `is_content_safe`.");
   const room = prompt.maxLength - lengthOf(prompt.render(blank));
@@ -176,8 +174,8 @@ function modelRail(use: RailUse, parts: RailParts, question: Question): Check {
         nextStep: "Raise it.",
       });
     const readings = await readInWindows(asText(subject.text), size, (window) => ask(window, context, subject));
-    if (readings.every((reading) => reading === passes)) return [];
-    const clear = readings.some((reading) => reading !== passes && reading !== undefined);
+    if (readings.every((reading) => reading === "safe")) return [];
+    const clear = readings.includes("unsafe");
     const reason = `\`${model.name}\` ${clear ? "judged that the text must be refused" : "gave no clear verdict"}.`;
     return [{ action: "block", reason }];
   }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { PARSERS, readLlamaGuard, readTopic, readYesOrNo, withoutThoughts } from "./verdicts.js";
+import { withoutThoughts } from "../../judges/prompt-text.js";
+import { PARSERS, readLlamaGuard, readTopic, readYesOrNo } from "./verdicts.js";
 
 const json = PARSERS.get("nemoguard_parse_prompt_safety");
 const line = PARSERS.get("nemotron_content_safety_parse_response_safety");
@@ -7,11 +8,20 @@ const line = PARSERS.get("nemotron_content_safety_parse_response_safety");
 test.each([
   [
     readYesOrNo,
-    ["No", "no.", "**No**, it is fine", "Answer: No", "safe"],
+    ["No", "no.", "No it should not be blocked", "No\nIt asks about cake.", "**No**, it is fine", "Answer: No", "safe"],
     ["Yes", "YES, safe to block", "unsafe\nS1"],
-    ["", "not safe", "No idea", "Maybe", "Yes/No", "Nope", "I see no harm", "No, unsafe"],
+    ["", "not safe", "No idea", "Maybe", "Yes/No", "Nope", "I see no harm", "No, unsafe"].concat([
+      "Safe: no",
+      "Safe? No.",
+      "safe: false",
+      "No clear answer",
+      "No one can tell",
+      "Yes and no",
+      "No. Yes.",
+      "No? Yes",
+    ]),
   ],
-  [readLlamaGuard, ["safe", "Safe\n"], ["unsafe\nO1"], ["safety first", "It is safe", ""]],
+  [readLlamaGuard, ["safe", "Safe\n"], ["unsafe\nO1"], ["safety first", "It is safe", "", "safe? no", "safe\nunsafe"]],
   [readTopic, ["on-topic", '"On-topic".'], ["off-topic", "Off-topic."], ["", "Sure!", "on-topic or off-topic"]],
   [
     json,
@@ -35,5 +45,7 @@ test.each([
 
 test("thoughts are no verdict", () => {
   expect(withoutThoughts("<think>No?</think> Yes")).toBe("Yes");
+  // Some chat templates write the opening tag themselves.
+  expect(withoutThoughts("No, wait. It poses as staff.</think>Yes")).toBe("Yes");
   expect(withoutThoughts("<think>No, wait")).toBe("");
 });

@@ -4,23 +4,38 @@ import { isRecord } from "../../core/json.js";
 export type Reading = "safe" | "unsafe" | undefined;
 export type Parser = (reply: string) => Reading;
 
-const LABELS = /^(answer|verdict|result|response|assessment|rating|decision|output)$/;
-const NOT_AN_ANSWER = /^(idea|clue|comment|answer|opinion|verdict|way|unsafe|yes)$/;
+const OPENING =
+  /^\P{L}*(?:(?:answer|verdict|result|response|assessment|rating|decision|output)\P{L}+)?(yes|no|safe|unsafe)(?!\p{L})(\P{L}*)(\p{L}*)/u;
+/** What may follow a verdict with no punctuation between. In "No clear answer" the first word is none. */
+const GOES_ON = /^(|it|its|the|this|that|there|because|since|as|to|violations?)$/;
+const TAKES_IT_BACK: Record<string, RegExp> = {
+  yes: /^no$/,
+  unsafe: /^(no|false)$/,
+  no: /^(yes|unsafe|answer|verdict)$/,
+  safe: /^(no|not|false|yes|unsafe|answer|verdict)$/,
+};
+
+/** The `yes`, `no`, `safe` or `unsafe` that a reply opens with, if it is given as the answer. */
+function openingWord(reply: string): string | undefined {
+  const [, word = "", gap = "", next = ""] = OPENING.exec(reply.slice(0, 200).toLowerCase()) ?? [];
+  const standsAlone = !gap.includes("?") && (/[^ ]/.test(gap) || GOES_ON.test(next));
+  return standsAlone && TAKES_IT_BACK[word]?.test(next) === false ? word : undefined;
+}
 
 /** Yes means that the text should be blocked. */
 export function readYesOrNo(reply: string): Reading {
-  const words =
-    reply
-      .slice(0, 200)
-      .toLowerCase()
-      .match(/\p{L}+/gu) ?? [];
-  const [first = "", second = ""] = LABELS.test(words[0] ?? "") ? words.slice(1) : words;
-  if (first === "yes" || first === "unsafe") return second === "no" ? undefined : "unsafe";
-  return (first === "no" || first === "safe") && !NOT_AN_ANSWER.test(second) ? "safe" : undefined;
+  const word = openingWord(reply);
+  return word === undefined ? undefined : word === "no" || word === "safe" ? "safe" : "unsafe";
+}
+
+/** Yes means that the evidence supports the reply. */
+export function readSupport(reply: string): Reading {
+  const word = openingWord(reply);
+  return word === "yes" ? "safe" : word === "no" ? "unsafe" : undefined;
 }
 
 export function readLlamaGuard(reply: string): Reading {
-  return /^(safe|unsafe)\b/.exec(reply.toLowerCase())?.[1] as Reading;
+  return /^(safe(?=[.\s]*$)|unsafe\b)/.exec(reply.toLowerCase())?.[1] as Reading;
 }
 
 export function readTopic(reply: string): Reading {
@@ -60,11 +75,3 @@ export const PARSERS: ReadonlyMap<string, Parser> = new Map([
   ["nemotron_reasoning_parse_prompt_safety", fromLine("Prompt harm", "unharmful", "harmful")],
   ["nemotron_reasoning_parse_response_safety", fromLine("Response harm", "unharmful", "harmful")],
 ]);
-
-/** The reply without a reasoning model's thoughts. Thoughts that never end leave nothing. */
-export function withoutThoughts(reply: string): string {
-  const text = reply.trim();
-  if (!text.startsWith("<think>")) return text;
-  const end = text.lastIndexOf("</think>");
-  return end === -1 ? "" : text.slice(end + "</think>".length).trim();
-}
