@@ -49,3 +49,17 @@ test("the schema and the application get real values, and the model does not", a
   expect(result).toMatchObject({ value: { to: "ann@example.com" } });
   expect(JSON.stringify(model.requests)).not.toContain("ann@");
 });
+
+test("the model is held to no limit that would make it change what the user asked for", async () => {
+  const schema = z.object({
+    maximum: z.int().min(1).max(20),
+    icing: z.string().regex(/^[^<>]*$/),
+    flavours: z.array(z.string().min(2)).max(3),
+  });
+  const { model } = await run(["{}"], "25 cakes", { schema, retries: 0 });
+  expect(model.requests[0]?.schema?.properties).toEqual({
+    maximum: { type: "integer" },
+    icing: { type: "string" },
+    flavours: { type: "array", items: { type: "string" } },
+  });
+});

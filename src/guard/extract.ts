@@ -45,6 +45,8 @@ export type Extraction<T> =
 /** A valid value comes with the `fields` that it was parsed from. */
 type Reading<T> = Parsed<T> & { fields?: JsonObject };
 
+const LIMIT = /^(?:(?:min|max)(?:imum|Length|Items)|exclusiveM(?:in|ax)imum|multipleOf|pattern)$/;
+
 /** Has the model fill a schema from the conversation. It retries a bounded number of times, then asks the user. */
 export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction<T>> {
   assertKnownKeys("`extract`", options, ["chat", "model", "schema", "instructions", "verbatim", "retries", "checks"]);
@@ -71,7 +73,7 @@ export async function extract<T>(options: ExtractOptions<T>): Promise<Extraction
 async function askUntilValid<T>(options: ExtractOptions<T>, schema: CompiledSchema<T>): Promise<Reading<T>> {
   const { chat, model, instructions = "", verbatim = [], retries = 1 } = options;
   const history = await chat.history({ exchanges: EXCHANGES });
-  const shown = withoutMaxLength(schema.describe() ?? { type: "object" }) as JsonObject;
+  const shown = withoutLimits(schema.describe() ?? { type: "object" }) as JsonObject;
   const task = `${instructions}\nReply with one JSON object that fits this schema. Copy the user's words exactly, and invent nothing.\n${JSON.stringify(shown)}`;
   const { system, messages } = transcript(
     [chat.system, task.trim()].filter(Boolean).join("\n\n"),
@@ -142,10 +144,10 @@ function isShortened(before: string, after: unknown): boolean {
   return known.size > 3 && words.filter((word) => known.has(word)).length * 2 >= words.length;
 }
 
-/** A model that is told a limit cuts the text to fit, and constrained decoding cuts it unasked. */
-function withoutMaxLength(schema: Json): Json {
-  if (Array.isArray(schema)) return schema.map(withoutMaxLength);
+/** A model that is told a limit changes the value to fit, and constrained decoding does so unasked: 25 becomes 2. */
+function withoutLimits(schema: Json): Json {
+  if (Array.isArray(schema)) return schema.map(withoutLimits);
   if (!isRecord(schema)) return schema;
-  const kept = Object.entries(schema).filter(([key, value]) => key !== "maxLength" || typeof value !== "number");
-  return Object.fromEntries(kept.map(([key, value]) => [key, withoutMaxLength(value)]));
+  const kept = Object.entries(schema).filter(([key, value]) => !LIMIT.test(key) || typeof value === "object");
+  return Object.fromEntries(kept.map(([key, value]) => [key, withoutLimits(value)]));
 }
