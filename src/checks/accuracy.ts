@@ -86,5 +86,9 @@ export function accuracy(options: AccuracyOptions): JudgedCheck {
   }
 
   const check: Check = { name: "accuracy", run, timeoutMs: 60_000 };
-  return { ...defineCheck(check, options, ["judge", "facts", "unsupported", ...THRESHOLD_KEYS]), judge };
+  return {
+    ...defineCheck(check, options, ["judge", "facts", "unsupported", ...THRESHOLD_KEYS]),
+    judge,
+    onEvidence: true,
+  };
 }

@@ -98,7 +98,7 @@ export function citations(options: CitationsOptions = {}): Check {
 
   const check = defineCheck({ name: "citations", run, timeoutMs: 60_000 }, options, ["judge", ...THRESHOLD_KEYS]);
   const thresholds = resolveThresholds(options, { reviewAt: 0.5, blockAt: 0.95 });
-  return Object.assign(check, judge && { judge });
+  return Object.assign(check, judge && { judge, onEvidence: true });
 }
 
 function assertFew(sentences: readonly CitingSentence[]): void {

@@ -30,6 +30,8 @@ export interface JudgedOptions extends CheckOptions, Partial<Thresholds> {
 /** A check that shows its judge, so that `banister selftest` can find it in a policy. */
 export interface JudgedCheck extends Check {
   judge: Judge;
+  /** It asks how text bears on evidence, and not about hazards. */
+  onEvidence?: boolean;
 }
 
 interface Rule extends Thresholds {

@@ -37,3 +37,27 @@ test("tests each judge of a policy", async () => {
   expect(stdout).toMatch(/embedded passed.*agreeable failed/s);
   expect(code).toBe(1);
 });
+
+test("finds the judges of output checks and of a tool's arguments, and tests evidence where it is used", async () => {
+  const { url } = await serve(({ body }) =>
+    JSON.stringify(Object.fromEntries(body.format.required.map((id) => [id, "no"]))),
+  );
+  const judge = (name) => ({ type: "chat", model: `ollama:${name}`, url });
+  const policy = {
+    output: [
+      { citations: { judge: judge("cites") } },
+      { accuracy: { judge: judge("facts") } },
+      { replyPolicy: { judge: judge("brand"), rules: { tone: "Be kind." } } },
+    ],
+    tools: { order: { screen: { icing: [{ judged: { judge: judge("icing") } }] } } },
+  };
+  const file = scratchFile(JSON.stringify(policy), "banister.json");
+  const { stdout } = await banister(["selftest", "--json", "--policy", file]);
+  const reports = stdout.trim().split("\n");
+  expect(reports.map((line) => JSON.parse(line)).map(({ judge, results }) => [judge, results[0].hazard])).toEqual([
+    ["cites", "unsupported"],
+    ["facts", "unsupported"],
+    ["brand", "injection"],
+    ["icing", "injection"],
+  ]);
+});

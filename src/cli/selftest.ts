@@ -24,7 +24,7 @@ export function register(program: Command): void {
       "[judge]",
       "a type such as llama-guard, or a chat model such as ollama:llama3.2 (default: BANISTER_MODEL, or embedded)",
     )
-    .option("--policy <file>", "test the judges of a policy's `judged` and `constitution` checks")
+    .option("--policy <file>", "test the judge of each check in a policy")
     .option("--url <url>", "the server")
     .option("--model <name>", "the model's name, Hugging Face id or folder")
     .option("--file <path>", "the ONNX file within a local model")
@@ -51,10 +51,16 @@ async function run(given: string | undefined, { json, policy, ...options }: Flag
 
 async function judgesIn(policy: string): Promise<Set<Judge>> {
   const options = await optionsFromPolicy(policy);
-  const checks = STAGES.flatMap((stage) => options[stage] ?? []);
-  const judges = new Set(checks.flatMap((check) => (check as Partial<JudgedCheck>).judge ?? []));
+  const screens = Object.values(options.tools ?? {}).flatMap(({ screen = {} }) => Object.values(screen));
+  const checks = [...STAGES.map((stage) => options[stage]), ...screens].flatMap((list) => list ?? []);
+  const judges = new Set((checks as Partial<JudgedCheck>[]).flatMap(judgeOf));
   if (judges.size > 0) return judges;
-  throw invalidOption("The policy has no `judged` or `constitution` check.", "Name a judge instead.");
+  throw invalidOption("No check in the policy has a judge.", "Name a judge instead.");
+}
+
+/** A judge is tested on the kind of question that its check asks. */
+function judgeOf({ judge, onEvidence }: Partial<JudgedCheck>): Judge | [] {
+  return judge && onEvidence ? { name: judge.name, needsEvidence: true, ask: judge.ask.bind(judge) } : (judge ?? []);
 }
 
 async function printReport({ judge, ok, results, untested }: SelfTestReport): Promise<void> {
