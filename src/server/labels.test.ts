@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tool } from "banister";
+import { checkFields, draft, tool } from "banister";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { rudeness, testServer } from "../../test/support/server.js";
@@ -55,4 +55,15 @@ test.each(["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"])("a CSV cell that starts %j i
   await guard.reviews.reject(await holdText("a", `${start} rude`), { reviewer });
   const [, row] = parse((await admin.get("/v1/labels?format=csv")).text, { bom: true });
   expect(row?.[1]).toBe(`'${start} rude`);
+});
+
+test("a draft and held fields give no row, since no check called their text a hazard", async () => {
+  const { guard, admin } = testServer({ output: [draft()] });
+  const chat = guard.conversation({ id: "c" });
+  const checks = [{ confidence: { tablets: 0.4 } }];
+  await checkFields({ chat, schema: { type: "object" }, fields: { tablets: 10 }, checks });
+  await chat.output("Take care.");
+  const tickets = await guard.reviews.list();
+  for (const ticket of tickets) await guard.reviews.reject(ticket, { reviewer });
+  expect([tickets.length, (await admin.get("/v1/labels")).text]).toEqual([2, ""]);
 });

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "csv-stringify/sync";
+import { DRAFT_HAZARD } from "../checks/draft.js";
 import { isRecord, type Json } from "../core/json.js";
 import type { Stage } from "../core/verdict.js";
+import { holdsFields } from "../guard/extract-review.js";
 import { Guard } from "../guard/guard.js";
 import { findTickets } from "../review/queue.js";
 import { detailOf, type Reason } from "../review/ticket.js";
@@ -43,10 +45,12 @@ export async function* reviewLabels(guard: Guard): AsyncGenerator<ReviewLabel> {
 
 function labelsOf(row: TicketRow, group: string): ReviewLabel[] {
   const { reasons, decision, args, text, stage = "input" } = detailOf(row);
-  if (!decision) return [];
+  if (!decision || holdsFields(row)) return [];
   const rejected = row.status === "rejected";
-  // A check that failed made no claim about the text.
-  const flags = reasons.filter(({ source, hazard }) => source === "check" && hazard !== "error");
+  // A check that failed, or that holds every draft, made no claim about the text.
+  const flags = reasons.filter(
+    ({ source, hazard }) => source === "check" && hazard !== "error" && hazard !== DRAFT_HAZARD,
+  );
   const labelled = (id: string, text: string, upheld: boolean, own: Reason[]): ReviewLabel => ({
     id,
     text,

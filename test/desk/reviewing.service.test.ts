@@ -1,3 +1,4 @@
+import { checkFields, reviewedFields } from "banister";
 import { expect, test } from "vitest";
 import { outsideTools } from "../support/server.js";
 import { button, desks, shows } from "./browser.js";
@@ -244,4 +245,23 @@ test("an admin makes and revokes a key, erases a user, and verifies the log", as
   await shows(page, "Conversations: 1.");
   await button(page, "Verify the log").click();
   await shows(page, "entries are sound");
+});
+
+test("held fields are edited in a form, and an unchanged ticket is not sent again", async () => {
+  const { signIn, guard } = await startDesk();
+  const chat = guard.conversation({ id: "rx" });
+  const schema = { type: "object", properties: { tablets: { type: "number", maximum: 12 } } };
+  await checkFields({ chat, schema, fields: { tablets: 10 }, checks: [{ confidence: { tablets: 0.4 } }] });
+  const ticket = (await guard.reviews.list())[0]?.id as string;
+  const page = await signIn("Asha", `tickets/${ticket}`);
+  await shows(page, "The extracted fields");
+  await page.waitForResponse((response) => response.status() === 304);
+  await button(page, "Edit").click();
+  await page.getByLabel("tablets").fill("99");
+  await button(page, "Approve with changes").click();
+  await shows(page, "must be <= 12");
+  await page.getByLabel("tablets").fill("1");
+  await button(page, "Approve with changes").click();
+  await shows(page, "Edited and approved by Asha");
+  expect((await reviewedFields({ chat, ticket, schema })).value).toEqual({ tablets: 1 });
 });

@@ -15,14 +15,13 @@ export class ApiError extends Error {
   }
 }
 
-async function send(method: string, path: string, body?: object, key?: string): Promise<Response> {
-  const credential: Record<string, string> =
-    key === undefined ? { "x-banister-proof": localStorage.getItem(PROOF) ?? "" } : { "x-banister-key": key };
-  const headers = { ...credential, "content-type": "application/json" };
+async function send(method: string, path: string, body?: object, more: Record<string, string> = {}): Promise<Response> {
+  const proof = !("x-banister-key" in more) && { "x-banister-proof": localStorage.getItem(PROOF) ?? "" };
+  const headers = { ...proof, ...more, "content-type": "application/json" };
   const response = await fetch(`v1/${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
     throw new ApiError(0, "The server did not answer. Check your connection.");
   });
-  if (response.ok) return response;
+  if (response.ok || response.status === 304) return response;
   const answer = await response.json().catch(() => ({}));
   const message = answer.error?.message ?? answer.reason ?? `The server answered ${response.status}.`;
   throw new ApiError(response.status, message, answer.problems);
@@ -42,6 +41,19 @@ export async function get<T>(
   return (await send("GET", `${path}?${search}`)).json();
 }
 
+/** An answer with the `ETag` that it came with. */
+export interface Tagged<T> {
+  value: T;
+  tag: string;
+}
+
+/** Gives `known` back if the server has nothing newer. */
+export async function getChanged<T>(path: string, known: Tagged<T> | undefined): Promise<Tagged<T>> {
+  const response = await send("GET", path, undefined, known && { "if-none-match": known.tag });
+  if (known && response.status === 304) return known;
+  return { value: await response.json(), tag: response.headers.get("etag") ?? "" };
+}
+
 export async function download(path: string, name: string): Promise<void> {
   const href = URL.createObjectURL(await (await send("GET", path)).blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -51,7 +63,8 @@ export async function download(path: string, name: string): Promise<void> {
 /** The key is sent once and kept nowhere. */
 export async function signIn(key: string): Promise<void> {
   // Pasting often brings spaces or invisible characters along, and no key has any.
-  const { proof } = await (await send("POST", "session", undefined, key.replace(/[^!-~]/g, ""))).json();
+  const credential = { "x-banister-key": key.replace(/[^!-~]/g, "") };
+  const { proof } = await (await send("POST", "session", undefined, credential)).json();
   localStorage.setItem(PROOF, proof);
 }
 

@@ -57,7 +57,7 @@ export function EditArguments(props: EditProps): ReactNode {
   return (
     <EditCard
       {...props}
-      title="Edit the action"
+      title={ticket.kind === "call" ? "Edit the action" : "Edit the fields"}
       before={ticket.args}
       after={args}
       valid={valid}

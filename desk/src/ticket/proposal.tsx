@@ -12,6 +12,13 @@ const TEXT_TITLES = { input: "The customer's message", document: "The retrieved 
 /** What an approval would let through. */
 export function Proposal({ ticket }: { ticket: Ticket }): ReactNode {
   const { kind, tool, args, text, stage = "input", reasons, messages, idempotencyKey } = ticket;
+  if (kind === "text" && args !== undefined) {
+    return (
+      <Card title="The extracted fields">
+        <Value value={args} reasons={reasons} />
+      </Card>
+    );
+  }
   if (text !== undefined) {
     const said = messages.findLast((message) => message.withheld && message.text === text);
     return (

@@ -3,7 +3,7 @@ import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Ticket } from "../../../src/review/ticket.js";
-import { get } from "../lib/api.js";
+import { getChanged } from "../lib/api.js";
 import { titleOf } from "../lib/format.js";
 import { useCan } from "../lib/queries.js";
 import { href } from "../lib/route.js";
@@ -22,10 +22,12 @@ import { Notes, Standing } from "./standing.js";
 import { TicketTags } from "./ticket-tags.js";
 
 export function TicketPane({ id, onNext }: { id: string; onNext: (() => void) | undefined }): ReactNode {
-  const { data: ticket, error } = useQuery({
+  const { data, error } = useQuery({
     queryKey: ["ticket", id],
-    queryFn: () => get<Ticket>(`reviews/${encodeURIComponent(id)}`),
+    queryFn: ({ client, queryKey }) =>
+      getChanged<Ticket>(`reviews/${encodeURIComponent(id)}`, client.getQueryData(queryKey)),
   });
+  const ticket = data?.value;
   const canDecide = useCan("decide");
   const [chosenMode, setMode] = useState<Mode>();
   const heading = useRef<HTMLHeadingElement>(null);
@@ -48,7 +50,7 @@ export function TicketPane({ id, onNext }: { id: string; onNext: (() => void) | 
     if (next) setMode(next);
     else closeForm();
   };
-  const Edit = ticket.kind === "text" ? EditText : EditArguments;
+  const Edit = ticket.kind === "text" && ticket.args === undefined ? EditText : EditArguments;
   return (
     <RevealContext value={canDecide ? ticket.id : undefined}>
       <div className="scroller">

@@ -1,5 +1,5 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
-import { tool } from "banister";
+import { checkFields, reviewedFields, tool } from "banister";
 import { Hono } from "hono";
 import { expect, test } from "vitest";
 import { outsideTools, testServer } from "../../../test/support/server.js";
@@ -146,4 +146,39 @@ test("the chat pane keeps a transcript, with later messages", async () => {
   const lines = [{ kind: "user", text: "hello" }, { text: "HELLO" }, { text: "Later" }];
   expect((await admin.get("/v1/pane/chat-1")).body).toEqual({ lines });
   expect((await admin.get("/v1/pane/chat-2")).body).toEqual({ lines: [] });
+});
+
+test("a ticket is sent again only when it or its conversation has changed", async () => {
+  const { admin, guard, holdRefund } = testServer();
+  const ticket = await holdRefund();
+  let tag = "";
+  const read = async () => {
+    const { status, headers } = await admin.get(`/v1/reviews/${ticket}`, { "if-none-match": tag });
+    tag = headers.get("etag") as string;
+    return status;
+  };
+  expect([await read(), await read()]).toEqual([200, 304]);
+  await guard.conversation({ id: "c1", user: "user-c1" }).input("Any news?");
+  expect([await read(), await read()]).toEqual([200, 304]);
+  await admin.post(`/v1/reviews/${ticket}/approve`);
+  expect([await read(), await read()]).toEqual([200, 304]);
+});
+
+test("held fields are edited as `args`, within their schema", async () => {
+  const { admin, guard } = testServer();
+  const chat = guard.conversation({ id: "c1" });
+  const schema = { type: "object", properties: { tablets: { type: "number" } } };
+  await checkFields({
+    chat,
+    schema,
+    fields: { tablets: 10, email: EMAIL },
+    checks: [{ confidence: { tablets: 0.4 } }],
+  });
+  const [{ id: ticket, preview }] = (await admin.get("/v1/reviews")).body.tickets;
+  expect(preview).toBe("tablets: 10 · email: [EMAIL_1]");
+  const edit = (tablets) => admin.post(`/v1/reviews/${ticket}/approve`, { args: { tablets, email: "[EMAIL_1]" } });
+  expect(await edit("one")).toMatchObject({ status: 422, body: { problems: [{ field: "tablets" }] } });
+  expect((await edit(1)).body).toEqual({ status: "done" });
+  expect((await admin.get(`/v1/reviews/${ticket}`)).text).not.toContain(EMAIL);
+  expect((await reviewedFields({ chat, ticket, schema })).value).toEqual({ tablets: 1, email: EMAIL });
 });

@@ -1,10 +1,12 @@
+import { hash } from "node:crypto";
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Approval } from "../../actions/approvals.js";
 import { oneLine } from "../../core/printable.js";
 import { Guard } from "../../guard/guard.js";
-import { findTickets } from "../../review/queue.js";
+import { findTicket, findTickets } from "../../review/queue.js";
 import { detailOf, summarise, type TicketSummary } from "../../review/ticket.js";
+import type { Store } from "../../store/store.js";
 import type { TicketRow } from "../../store/tables.js";
 import type { Figures } from "../figures/figures.js";
 import { noted } from "../tracing.js";
@@ -92,10 +94,16 @@ export function reviewEndpoints(guard: Guard, figures: Figures): Endpoint[] {
       method: "get",
       path: "/v1/reviews/:id",
       needs: "read",
-      summary: "A ticket with its whole conversation, masked.",
+      summary:
+        "A ticket with its whole conversation, masked. With its `ETag` as `If-None-Match`, 304 until it changes.",
       params,
       reply: schemas.ticket,
-      handle: ({ params }) => guard.reviews.get(params.id),
+      async handle({ params, c }) {
+        // Taken first, so that it is never newer than what it is sent with.
+        const tag = await Guard.runtimeOf(guard).use(({ store }) => tagOf(store, params.id));
+        c.header("etag", tag);
+        return c.req.header("if-none-match") === tag ? c.body(null, 304) : guard.reviews.get(params.id);
+      },
     }),
     endpoint({
       ...deciding,
@@ -141,10 +149,20 @@ export function reviewEndpoints(guard: Guard, figures: Figures): Endpoint[] {
   ];
 }
 
+/** Changes whenever a ticket or its conversation does, and costs the same however long that is. */
+async function tagOf(store: Store, id: string): Promise<string> {
+  const row = await findTicket(store, id);
+  const journal = await store.run("read", (db) =>
+    db.selectFrom("banister_conversations").select(["epoch", "version"]).where("id", "=", row.conversation).execute(),
+  );
+  // Weak, since a proxy that compresses the answer would make it so.
+  return `W/"${hash("sha256", JSON.stringify([summarise(row), row.detail, journal]), "base64url")}"`;
+}
+
 function queueLine(row: TicketRow): QueueLine {
   const { text, args } = detailOf(row);
   const named = Object.entries(args ?? {}).map(
     ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
-  return { ...summarise(row), preview: oneLine(text ?? named.join(" · ")) };
+  return { ...summarise(row), preview: oneLine(named.join(" · ") || (text ?? "")) };
 }
