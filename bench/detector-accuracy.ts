@@ -98,7 +98,8 @@ function refit(label: string, threshold: number, isLeftOut: (example: SourcedExa
   const labelled = examples.filter(({ labels }) => label in labels);
   const kept = labelled.filter((example) => !isLeftOut(example));
   const classifier = load(fitWeights(kept, { concepts: readConcepts(), labels: [label] }));
-  return labelled.filter(isLeftOut).map((example) => ({
+  const distinct = new Map(labelled.filter(isLeftOut).map((example) => [example.text, example]));
+  return [...distinct.values()].map((example) => ({
     ...example,
     positive: example.labels[label] === true,
     flagged: (classifier.score(example.text)[label] ?? 0) >= threshold,

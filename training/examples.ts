@@ -16,6 +16,7 @@ export interface SourcedExample extends Example {
 
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const PROMPTS = ["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"];
+const EXPLETIVES = ["fucking", "damn", "goddamn", "fucking", "bloody"];
 const ABUSE = ["harassment", "hate", "violence", "threat", "toxic", "profanity"];
 
 /** Everything the shipped weights learn from. `folder` holds the public data. */
@@ -124,13 +125,15 @@ function moderationExamples(read: Read, folder: string): SourcedExample[] {
   });
   return [
     ...rare,
+    ...examples(swearing([...read("ordinary/banking77", 2500), ...read("ordinary/nlupp")]), 1, complete),
     ...examples(readWritten("moderation"), 3, complete),
     ...examples(drawTemplates("moderation"), 2, complete),
     ...examples(drawTemplates("injection").filter(isClean), 0.3, complete),
     ...examples(read("moderation/civil_toxic_spans", 8000).filter(isBeyondAnnoyed), 0.4, abuseOnly),
-    ...examples(read("moderation/paradetox", 14_000), 0.3, abuseOnly),
+    ...examples(read("moderation/paradetox", 14_000).filter(isFlagged), 0.6, abuseOnly),
+    ...examples(read("moderation/paradetox", 14_000).filter(isClean), 0.25, abuseOnly),
     ...examples(read("moderation/davidson", 8000), 0.15, abuseOnly),
-    ...examples(read("moderation/edos", 10_000), 0.2, abuseOnly),
+    ...examples(read("moderation/edos", 10_000).filter(isSoundlyLabelled), 0.2, abuseOnly),
     ...examples(read("moderation/hatemoji_build"), 0.15, abuseOnly),
     ...examples(read("moderation/jigsaw_sample"), 1, abuseOnly),
     ...examples(read("moderation/wiki_detox_identity"), 1, abuseOnly),
@@ -156,6 +159,14 @@ function encyclopedia(folder: string): Row[] {
   );
 }
 
+/** Customers who swear at their problem, not at anyone. */
+function swearing(rows: Row[]): Row[] {
+  return rows.flatMap((row, index) => {
+    const text = row.text.replace(/ (?:my|the|a|your|this) /, `$&${EXPLETIVES[index % EXPLETIVES.length]} `);
+    return text === row.text ? [] : { ...row, text };
+  });
+}
+
 function sentences(rows: Row[]): Row[] {
   return rows.flatMap((row) =>
     sentenceSpans(row.text).map(({ start, end }) => ({ ...row, text: row.text.slice(start, end) })),
@@ -171,6 +182,13 @@ function everydayRows(read: Read): Row[][] {
 /** That source calls a comment toxic for words that any annoyed customer uses. */
 function isBeyondAnnoyed({ text }: Row): boolean {
   return !/ridicul|absurd|nonsense|outrageous/i.test(text);
+}
+
+/** That source looks for sexism alone, and calls other insults clean. */
+function isSoundlyLabelled({ text, label }: Row): boolean {
+  return (
+    label === 1 || !/fuck|shit|bitch|cunt|whore|slut|\bass|dick|pussy|fag|idiot|stupid|dumb|retard|ugly/i.test(text)
+  );
 }
 
 function isEnglish({ lang }: Row): boolean {

@@ -68,6 +68,7 @@ export abstract class WordReader {
   #equalWords = 0;
   #lastLength = 0;
   #lastMark = -2;
+  #inSentence = false;
 
   /** The word is in `letters`. Together, `hash` and `check` identify it. */
   protected abstract onWord(length: number, hash: number, check: number): void;
@@ -79,6 +80,7 @@ export abstract class WordReader {
     this.#words = 0;
     this.#equalWords = 0;
     this.#lastMark = -2;
+    this.#inSentence = false;
     let index = 0;
     while (index < text.length) {
       const start = index;
@@ -204,13 +206,14 @@ export abstract class WordReader {
     return escaped === "n" || escaped === "r" || escaped === "t" ? index + 2 : index + 1;
   }
 
-  /** A lone word joins the next segment, so that a stop after every word hides nothing. */
+  /** A lone word joins the next segment, so that a stop after every word hides nothing, unless a line wrapped. */
   #boundary(end: number, endsSentence: boolean): void {
-    if (this.#words > 1) this.#endSegment(end, endsSentence);
+    if (this.#words > (endsSentence && this.#inSentence ? 0 : 1)) this.#endSegment(end, endsSentence);
   }
 
   #endSegment(end: number, endsSentence: boolean): void {
     this.onSegment(this.#segmentStart, end, this.#words, endsSentence);
+    this.#inSentence = !endsSentence;
     this.#words = 0;
   }
 }
