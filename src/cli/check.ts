@@ -69,14 +69,23 @@ async function checkRows(guard: Guard, file: string | undefined, { stage }: Chec
       }
       const checked = Promise.all([guard.check(stage, text), written.at(-1)]).then(([verdict]) => {
         flagged ||= verdict.action !== "pass";
+        gatherWrites();
         return printJson({ id: fieldOf(fields, "id"), ...verdict });
       });
       if (written.push(checked) > ROWS_IN_FLIGHT) await written.shift();
     }
   } finally {
     await written.at(-1);
+    process.stdout.uncork();
   }
   return flagged;
+}
+
+/** Rows that are ready together leave in one write, since a write to a pipe costs more than a check. */
+function gatherWrites(): void {
+  if (process.stdout.writableCorked) return;
+  process.stdout.cork();
+  setImmediate(() => process.stdout.uncork());
 }
 
 function fieldOf(fields: Record<string, unknown>, name: string): unknown {
