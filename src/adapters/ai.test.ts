@@ -192,3 +192,11 @@ test("a refusal in mid-stream cancels the model, and a provider's failure reache
   await streamText({ ...withGuard(chat, { model }), prompt: "Again", onError }).consumeStream();
   expect(onError.mock.calls).toMatchObject([[{ error: { message: "Overloaded." } }]]);
 });
+
+test("where output must be structured, Banister's reply is not taken for it", async () => {
+  const { guarded } = await rig([pays(900)]);
+  const output = Output.object({ schema: z.object({ paid: z.boolean() }) });
+  await expect(async () => (await generateText({ ...guarded, prompt, stopWhen, output })).output).rejects.toThrow(
+    /No (output|object)/,
+  );
+});

@@ -132,7 +132,8 @@ test("streamed reasoning is checked, stays first, and goes back signed as it was
 
 test("a guarded model refuses a tool that would run outside the gate", async () => {
   const { chat, model, tools } = await rig([]);
-  expect(() => withGuard(chat, { model }).model.bindTools?.(tools)).toThrow("does not run through Banister");
+  for (const stray of [tools, [{ type: "function", function: { name: "pay" } }]])
+    expect(() => withGuard(chat, { model }).model.bindTools?.(stray)).toThrow("does not run through Banister");
   const agent = createAgent({ model, tools: [{ type: "web_search" }], middleware: [guardMiddleware(chat)] });
   await expect(agent.invoke(asking)).rejects.toThrow("does not run through Banister");
 });
@@ -144,4 +145,12 @@ test("a streamed call that was cut short is not completed by guesswork", async (
   await stream.pipeTo(new WritableStream());
   expect(server.requests).toMatchObject([{ body: { stream: true } }]);
   expect(paid).toEqual([]);
+});
+
+test("`withStructuredOutput` is checked, and fails when Banister answers in the model's place", async () => {
+  const script = [{ toolCalls: [{ id: "call_1", name: "extract", args: { card: CARD } }] }];
+  const { chat, model } = await rig(script, { budgets: { conversation: { turns: 1, money: 1 } } });
+  const extractor = withGuard(chat, { model }).model.withStructuredOutput(z.object({ card: z.string() }));
+  expect(await extractor.invoke("Which card?")).toEqual({ card: "[CARD_1]" });
+  await expect(extractor.invoke("And the other?")).rejects.toThrow("No tool calls");
 });

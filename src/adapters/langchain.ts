@@ -60,7 +60,7 @@ export function withGuard(
   assertSetUp("withGuard", source, options);
   const gated = new Map<unknown, Code>(tools.map((tool) => [gatedTool(source, asCode(tool), options), tool]));
   const codeOf = (tool: unknown): Code | undefined => {
-    if (!gated.has(tool) && !isSchemaOnly(tool)) throw cannotGate(nameOf(tool));
+    if (!gated.has(tool)) throw cannotGate(nameOf(tool));
     return gated.get(tool);
   };
   const offered = [...gated.keys()] as DynamicStructuredTool[];
@@ -94,11 +94,6 @@ function assertSetUp(owner: string, source: ChatSource, options: LangChainOption
 function asCode(tool: unknown): Code {
   if (isStructuredTool(tool as Code)) return tool as Code;
   throw cannotGate(nameOf(tool));
-}
-
-/** What `withStructuredOutput` binds. */
-function isSchemaOnly(tool: unknown): boolean {
-  return isRecord(tool) && tool.type === "function" && !isStructuredTool(tool as unknown as Code);
 }
 
 function nameOf(tool: unknown): string {

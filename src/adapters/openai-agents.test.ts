@@ -141,3 +141,10 @@ test("a tool that would run outside the gate is refused", async () => {
   expect(() => guarded(agent({ tools: [webSearchTool()] }))).toThrow("does not run through Banister");
   await expect(run(guarded().clone({ tools: [pay()] }), message)).rejects.toThrow("does not run through Banister");
 });
+
+test("where output must be structured, Banister's reply is a refusal", async () => {
+  const { guarded, agent } = await rig([pays(900)]);
+  await expect(run(guarded(agent({ outputType: z.object({ paid: z.boolean() }) })), message)).rejects.toThrow(
+    /T-\w{10}/,
+  );
+});

@@ -1,14 +1,14 @@
 import { notAllowed } from "../actions/examine.js";
 import { invalidOption } from "../core/errors.js";
-import { BOUNDARY_PROMPT } from "../core/fence.js";
 import type { Conversation } from "../guard/conversation.js";
 import { HandoverError } from "../guard/handover-error.js";
 import type { Turn } from "../guard/turns.js";
-import { type Entry, type Reconciled, type Refusal, reconcile } from "./history.js";
+import { type Entry, type Refusal, reconcile } from "./history.js";
 import type { Recall } from "./history-memory.js";
 import { approvedCalls } from "./history-tools.js";
 import { type AdapterOptions, callThroughGate, type FrameworkTool, findOriginal, recallOf } from "./tools.js";
 import { CheckedReply, type ReplyContext, refusalReply } from "./wire/checked-reply.js";
+import { instructionsOf } from "./wire/exchange.js";
 import type { Fields } from "./wire/fields.js";
 import { type CallPart, type End, partEvent, type ReplyEvent } from "./wire/format.js";
 import { callIdFor } from "./wire/release.js";
@@ -41,7 +41,7 @@ export async function guardedReply(given: Conversation, call: ModelCall, options
   signal?.throwIfAborted();
   const recall = await recallOf(given);
   await runApproved(given, recall, call, options);
-  const fields = call.read(await allowListOf(recall));
+  const fields = call.read((tool) => isAllowed(recall, tool));
   assertReadable(fields.entries, options);
   const history = await reconcile(given, fields.entries, { ...options, signal });
   const { chat } = history;
@@ -91,15 +91,8 @@ async function runApproved(
   if (approved.length > 0) await recall.refresh();
 }
 
-async function allowListOf({ engine: { parts }, caller }: Recall): Promise<(tool: string) => boolean> {
-  const { row } = await parts.sessions.read(caller);
-  return (tool) => !notAllowed(parts.tools.get(tool), { tool, role: caller.role }, row);
-}
-
-function instructionsOf({ changed, notices: missed }: Reconciled, turn: Turn): string {
-  const notices = [...turn.notices, ...missed].map((notice) => `- ${notice}`);
-  if (notices.length === 0) return changed ? BOUNDARY_PROMPT : "";
-  return `${BOUNDARY_PROMPT}\n\nNotices from the safety layer around you:\n${notices.join("\n")}`;
+function isAllowed({ engine, caller, row }: Recall, tool: string): boolean {
+  return !notAllowed(engine.parts.tools.get(tool), { tool, role: caller.role }, row);
 }
 
 function assertReadable(entries: readonly Entry[], { allowMedia }: AdapterOptions): void {

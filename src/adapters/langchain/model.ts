@@ -52,11 +52,19 @@ export class GuardedModel extends BaseChatModel {
     return new GuardedModel(this.#inner, this.#guarding, tools, options);
   }
 
+  /** The tool that this binds is only the reply's structure. */
+  override withStructuredOutput = ((...given: Parameters<BaseChatModel["withStructuredOutput"]>) => {
+    const answering = new GuardedModel(this.#inner, { ...this.#guarding, codeOf: () => undefined });
+    return BaseChatModel.prototype.withStructuredOutput.apply(answering, given);
+  }) as BaseChatModel["withStructuredOutput"];
+
   async _generate(messages: BaseMessage[], options: CallOptions): Promise<ChatResult> {
     let whole: AIMessageChunk | undefined;
     for await (const chunk of await this.#reply(messages, options, false)) whole = whole?.concat(chunk) ?? chunk;
     const { content, tool_calls, additional_kwargs, response_metadata, usage_metadata } = whole as AIMessageChunk;
-    const message = new AIMessage({ content, tool_calls, additional_kwargs, response_metadata, usage_metadata });
+    const fields = { content, tool_calls, additional_kwargs, response_metadata, usage_metadata };
+    // The parser behind `withStructuredOutput` takes only chunks.
+    const message = this.#answers.size > 0 ? (whole as AIMessageChunk) : new AIMessage(fields);
     return { generations: [{ text: message.text, message }] };
   }
 

@@ -4,9 +4,9 @@ import stableStringify from "fast-json-stable-stringify";
 import type { Run } from "../../actions/execution.js";
 import type { Outcome } from "../../actions/outcome.js";
 import { changesThings } from "../../actions/registry.js";
-import type { Session } from "../../audit/session.js";
+import type { Session, Snapshot } from "../../audit/session.js";
 import { GuardError, messageOf } from "../../core/errors.js";
-import { Conversation } from "../../guard/conversation.js";
+import type { Conversation } from "../../guard/conversation.js";
 import type { Memory } from "../../store/memory.js";
 import { noteKey } from "../history-memory.js";
 import { taint } from "../history-screening.js";
@@ -101,22 +101,22 @@ export class Relay {
    * The proxy sees no messages, so a task is a stretch of time, and what the model read elsewhere is unknown.
    * Gives the id of the waiting call that `key` stands for.
    */
-  #prepare(name: string, key: string): Promise<string | undefined> {
-    const { runtime, caller } = Conversation.internalsOf(this.#chat);
-    const facts = runtime.settings.tools.get(name)?.facts;
-    const isFinal = facts && changesThings(facts) && !facts.reversible;
-    return runtime.use(({ parts }) =>
-      parts.sessions.write(caller, async (session) => {
-        const { row, memory } = session;
-        if (Date.now() - row.task_started_at >= this.#settings.taskMs) await parts.handovers.startTask(session);
-        if (isFinal && !memory.notes.has(UNSEEN_NOTE)) {
-          taint(session, "", "whatever the client read elsewhere");
-          session.remember({ note: { key: UNSEEN_NOTE, value: true } });
-        }
-        const waiting = memory.notes.get(key);
-        return typeof waiting === "string" && (await isAwaited(session, waiting)) ? waiting : undefined;
-      }),
-    );
+  async #prepare(name: string, key: string): Promise<string | undefined> {
+    const recall = await recallOf(this.#chat);
+    const { parts } = recall.engine;
+    const facts = parts.tools.get(name)?.facts;
+    const mustTaint = facts && changesThings(facts) && !facts.reversible && !recall.note(UNSEEN_NOTE);
+    const isOver = ({ row }: Snapshot): boolean => Date.now() - row.task_started_at >= this.#settings.taskMs;
+    if (!mustTaint && !isOver(recall) && !recall.note(key)) return undefined;
+    return recall.write(async (session) => {
+      if (isOver(session)) await parts.handovers.startTask(session);
+      if (mustTaint) {
+        taint(session, "", "whatever the client read elsewhere");
+        session.remember({ note: { key: UNSEEN_NOTE, value: true } });
+      }
+      const waiting = session.memory.notes.get(key);
+      return typeof waiting === "string" && (await isAwaited(session, waiting)) ? waiting : undefined;
+    });
   }
 
   #runner(tool: Tool | undefined, callId: string): Run {

@@ -28,7 +28,7 @@ export async function connectServer(target: ServerTarget, onToolsChanged?: () =>
   } catch (cause) {
     await transport.close();
     throw new GuardError("INVALID_INPUT", {
-      problem: `The MCP server ${labelOf(target)} did not answer: ${messageOf(cause)}.`,
+      problem: `The MCP server ${labelOf(target)} did not answer: ${reasonsOf(cause)}.`,
       nextStep: "url" in target ? "Check the address and its headers." : "Check that the command works on its own.",
       cause,
     });
@@ -45,12 +45,17 @@ export function labelOf(target: ServerTarget): string {
   return "url" in target ? new URL(target.url).host : (target[0] as string);
 }
 
+/** `fetch` says only that it failed, and keeps the reason in its cause. */
+function reasonsOf(error: unknown): string {
+  return error instanceof Error && error.cause ? `${error.message}: ${reasonsOf(error.cause)}` : messageOf(error);
+}
+
 function transportTo(target: ServerTarget): Transport {
   if ("url" in target) {
     if (!URL.canParse(target.url) || !/^https?:$/.test(new URL(target.url).protocol))
       throw invalidOption("The MCP server's address is not an http or https URL.", "Write it in full.");
     return new StreamableHTTPClientTransport(new URL(target.url), {
-      requestInit: { headers: target.headers, redirect: "error" },
+      requestInit: { headers: target.headers },
     });
   }
   const [command, ...args] = target;
