@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { analyse, analyseShared } from "./embedded.js";
 import { wordKey } from "./features.js";
@@ -61,6 +62,29 @@ test.each([
   ["one answer only", [{ text: "hi", labels: { spam: false } }], /same answer for `spam`/],
 ])("refuses to fit %s", (_name, given, message) => {
   expect(() => fitWeights(given)).toThrow(message);
+});
+
+test("every segment lies inside the text, however it is disguised", () => {
+  const pieces = [
+    "plain words here. ".repeat(9),
+    "%41",
+    "a b c d e ",
+    "\u{e0041}\u{e0042}",
+    btoa("some hidden words"),
+    "\n",
+    " ",
+  ];
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...pieces), size: "medium" }), (text) => {
+      const reading = analyse(text);
+      for (let segment = 0; segment < reading.count; segment++) {
+        const { start, end } = reading.spanOf(Math.max(0, segment - 1), segment);
+        expect([0, start, end, text.length]).toEqual([0, start, end, text.length].toSorted((a, b) => a - b));
+      }
+      expect(reading.worst(0).score).toBeGreaterThanOrEqual(0);
+    }),
+    { seed: 1 },
+  );
 });
 
 test("a shared reading is handed on once, and a long text is not kept", async () => {

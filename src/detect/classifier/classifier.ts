@@ -1,6 +1,7 @@
-import { type Dictionary, reveal } from "../normalise/reveal.js";
+import type { Dictionary } from "../normalise/reveal.js";
 import { FeatureReader, knownWordLengths } from "./features.js";
 import { Reading } from "./reading.js";
+import { rereadDisguised } from "./reread.js";
 import { Weights } from "./weights.js";
 
 const CACHE_BITS = 14;
@@ -23,7 +24,6 @@ export class Classifier extends FeatureReader {
   readonly #isKnown = (key: number): boolean => this.#weights.find(key) !== -1;
   readonly #wordsAt: Dictionary = (letters, start) => knownWordLengths(letters, start, this.#isKnown);
   #segments: number[] = [];
-  #wordsSoFar = 0;
   #sum0 = 0;
   #sum1 = 0;
   #sum2 = 0;
@@ -44,12 +44,13 @@ export class Classifier extends FeatureReader {
   /** Reads all of the text, with anything hidden or encoded spelt out. */
   analyse(text: string): Reading {
     const segments = this.#segmentsOf(text);
-    const revealed = reveal(text, this.suspects, this.#wordsAt);
-    return new Reading(revealed ? this.#segmentsOf(revealed.text) : segments, this.#weights.heads, revealed);
+    const { suspects } = this;
+    if (suspects.length === 0) return new Reading(segments, this.#weights.heads);
+    const reread = rereadDisguised({ text, segments, suspects }, this.#wordsAt, (part) => this.#segmentsOf(part));
+    return new Reading(reread, this.#weights.heads);
   }
 
   #segmentsOf(text: string): number[] {
-    this.#wordsSoFar = 0;
     this.forgetContext();
     this.read(text);
     const segments = this.#segments;
@@ -103,8 +104,7 @@ export class Classifier extends FeatureReader {
   }
 
   protected onSegment(start: number, end: number, words: number, endsSentence: boolean): void {
-    this.#wordsSoFar += words;
-    this.#segments.push(start, end, this.#wordsSoFar, this.#sum0, this.#sum1, this.#sum2, this.#sum3);
+    this.#segments.push(start, end, words, this.#sum0, this.#sum1, this.#sum2, this.#sum3);
     this.#sum0 = 0;
     this.#sum1 = 0;
     this.#sum2 = 0;

@@ -1,9 +1,9 @@
-import type { EditedText, Span } from "../../core/edits.js";
+import type { Span } from "../../core/edits.js";
 import { MAX_SEGMENT_WORDS } from "../normalise/words.js";
 import type { Head } from "./weights.js";
 import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
 
-/** A segment is stored as its start, its end, the words so far, and four pairs of 16-bit sums. */
+/** A segment is stored as its start, its end, its words, and four pairs of 16-bit sums. */
 export const SEGMENT_FIELDS = 7;
 const WORDS_SO_FAR = 2;
 const SUMS = 3;
@@ -25,15 +25,16 @@ export class Reading {
   readonly count: number;
   readonly #segments: readonly number[];
   readonly #heads: readonly Head[];
-  readonly #revealed: EditedText | undefined;
   readonly #penalty: number;
 
-  /** With `revealed`, the segments are those of its text. */
-  constructor(segments: readonly number[], heads: readonly Head[], revealed?: EditedText) {
+  /** Takes over `segments`, and turns their counts of words into running totals. */
+  constructor(segments: number[], heads: readonly Head[]) {
+    for (let field = SEGMENT_FIELDS + WORDS_SO_FAR; field < segments.length; field += SEGMENT_FIELDS) {
+      segments[field] = (segments[field] as number) + (segments[field - SEGMENT_FIELDS] as number);
+    }
     this.count = segments.length / SEGMENT_FIELDS;
     this.#segments = segments;
     this.#heads = heads;
-    this.#revealed = revealed;
     this.#penalty = lengthPenalty(this.#wordsBefore(this.count));
   }
 
@@ -92,7 +93,7 @@ export class Reading {
   spanOf(first: number, last: number): Span {
     const start = this.#segments[first * SEGMENT_FIELDS] ?? 0;
     const end = this.#segments[last * SEGMENT_FIELDS + 1] ?? 0;
-    return this.#revealed?.toOriginal({ start, end }) ?? { start, end };
+    return { start, end };
   }
 
   #probability(head: number, value: number, penalty: number): number {

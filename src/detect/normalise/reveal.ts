@@ -14,7 +14,7 @@ interface Disguise {
 const TAG_OFFSET = 0xe0000;
 const UNKNOWN_LETTER_COST = 2;
 /** How far each side of a suspect offset is searched. */
-const MARGIN = 128;
+export const SEARCH_MARGIN = 128;
 
 const DISGUISES: readonly Disguise[] = [
   {
@@ -58,7 +58,10 @@ const DISGUISES: readonly Disguise[] = [
 export function reveal(text: string, suspects: readonly number[], wordsAt: Dictionary): EditedText | undefined {
   if (suspects.length === 0) return undefined;
   const edits: Edit[] = [];
-  const around = (offset: number): Span => ({ start: Math.max(0, offset - MARGIN), end: offset + MARGIN });
+  const around = (offset: number): Span => ({
+    start: Math.max(0, offset - SEARCH_MARGIN),
+    end: offset + SEARCH_MARGIN,
+  });
   for (const region of mergeSpans(suspects.map(around))) {
     const nearby = text.slice(region.start, region.end);
     for (const { pattern, decode } of DISGUISES) {

@@ -1,0 +1,53 @@
+import { mergeSpans, type Span } from "../../core/edits.js";
+import { type Dictionary, reveal, SEARCH_MARGIN } from "../normalise/reveal.js";
+import { SEGMENT_FIELDS } from "./reading.js";
+
+interface FirstReading {
+  text: string;
+  segments: readonly number[];
+  suspects: readonly number[];
+}
+
+/**
+ * The segments of a text, with those around each disguised run read again, spelt out. Only those are read twice, so
+ * one escaped link does not double the cost of a long page. Offsets stay those of the original.
+ */
+export function rereadDisguised(first: FirstReading, wordsAt: Dictionary, read: (text: string) => number[]): number[] {
+  const { text, segments, suspects } = first;
+  const result: number[] = [];
+  let copied = 0;
+  let nextSuspect = 0;
+  const copyUpTo = (field: number): void => {
+    while (copied < field) result.push(segments[copied++] as number);
+  };
+  for (const range of suspectRanges(first)) {
+    const start = range.start === 0 ? 0 : (segments[range.start] as number);
+    const end = segments[range.end] ?? text.length;
+    const within: number[] = [];
+    while ((suspects[nextSuspect] ?? end) < end) within.push((suspects[nextSuspect++] as number) - start);
+    const revealed = reveal(text.slice(start, end), within, wordsAt);
+    if (!revealed) continue;
+    copyUpTo(range.start);
+    copied = range.end;
+    const again = read(revealed.text);
+    for (let field = 0; field < again.length; field += SEGMENT_FIELDS) {
+      const span = revealed.toOriginal({ start: again[field] as number, end: again[field + 1] as number });
+      result.push(start + span.start, start + span.end, ...again.slice(field + 2, field + SEGMENT_FIELDS));
+    }
+  }
+  copyUpTo(segments.length);
+  return result;
+}
+
+/** Ranges of `segments` that cover every suspect with its margin, in order and apart. */
+function suspectRanges({ segments, suspects }: FirstReading): Span[] {
+  let start = 0;
+  let end = 0;
+  const ranges = suspects.map((offset) => {
+    while ((segments[start + SEGMENT_FIELDS] ?? Infinity) <= offset - SEARCH_MARGIN) start += SEGMENT_FIELDS;
+    while ((segments[end] ?? Infinity) <= offset + SEARCH_MARGIN) end += SEGMENT_FIELDS;
+    // One longer while merging, so that ranges which only touch, or are empty, merge too.
+    return { start, end: end + 1 };
+  });
+  return mergeSpans(ranges).map((range) => ({ start: range.start, end: range.end - 1 }));
+}
