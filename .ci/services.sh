@@ -14,6 +14,12 @@ conda_forge() { micromamba create -q -y -p "$1" -c conda-forge "${@:2}"; }
 
 node_22() { conda_forge "$1" 'nodejs=22'; }
 
+ai_sdk_7() {
+  mkdir -p "$1"
+  PATH="$tools/node-22/bin:$PATH" npm_config_nodedir="$tools/node-22" \
+    npm install --prefix "$1" ai@7 @ai-sdk/openai@4 better-sqlite3@12 zod@4
+}
+
 ollama_server() { conda_forge "$1" 'ollama=*=cpu*'; }
 
 python_clients() {
@@ -44,12 +50,14 @@ if ! command -v chromium >/dev/null || [ ! -d /usr/lib/postgresql ] || ! id post
 fi
 ONNXRUNTIME_NODE_INSTALL=skip npm install --no-save @huggingface/transformers@4
 once node-22 node_22
+once ai-sdk-7 ai_sdk_7
 once python-clients python_clients
 once onnx-models onnx_models
 once ollama ollama_server
 once chat-weights chat_weights
 
 export BANISTER_TEST_NODE22="$tools/node-22/bin/node"
+export BANISTER_TEST_AI7="$tools/ai-sdk-7"
 export BANISTER_TEST_PYTHON="$tools/python-clients/bin/python"
 export BANISTER_TEST_MODELS="$tools/onnx-models"
 export BANISTER_TEST_OLLAMA_URL=http://127.0.0.1:11634

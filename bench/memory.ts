@@ -17,13 +17,14 @@ const JOBS = {
   ],
 } as const;
 
-// Each job has a plain Node process to itself, with no loader and no flags.
+// Each job has a plain Node process to itself, with no loader and no flags. Joining a plain number to a string
+// would fill V8's cache of those, which is the script's memory and not the library's.
 for (const [name, [count, step]] of Object.entries(JOBS)) {
   const script = `
     const guard = (await import(${JSON.stringify(entry)})).createGuard({ store: ${JSON.stringify(join(folder, "guard.db"))} });
     const readings = [];
     for (let n = 1; n <= ${count}; n++) {
-      const text = "Where is order " + n + "? Write to customer" + n + "@example.com about item x" + n.toString(36) + " please.";
+      const text = "Where is order " + BigInt(n) + "? Write to customer" + BigInt(n) + "@example.com about item x" + n.toString(36) + " please.";
       ${step};
       if (n % ${count / 10} === 0) readings.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
     }

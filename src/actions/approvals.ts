@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Session } from "../audit/session.js";
 import type { JsonObject } from "../core/json.js";
 import { compileSchema, type Problem } from "../core/schema.js";
-import { detailOf } from "../review/ticket.js";
+import { publish } from "../review/outbox.js";
+import { detailOf, summarise } from "../review/ticket.js";
 import type { TicketRow } from "../store/tables.js";
 import { keepUntouched, readArguments, restoreArguments } from "./arguments.js";
 import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
@@ -66,6 +67,7 @@ export async function approveCall(
     await tickets.decide(session, current, "approved", { reviewer, args: call.edited });
     if (started instanceof Permit) return started;
     await saveCall(session, { ...call, status: "queued" });
+    await publish(session, { type: "queued", ticket: summarise(current), reviewer });
     return { status: "queued", ticket: ticket.id };
   };
 

@@ -37,7 +37,7 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
     ...(call.ticket !== undefined && { noticeAt: session.memory.messages.length }),
   });
   await unlock(session.db, run);
-  const content = session.maskText(outcome.content);
+  const content = parts.screening.forLog(session, outcome.content);
   session.log(
     "call.finished",
     { callId: call.id, tool: call.tool, ms, content, ticket: outcome.ticket },

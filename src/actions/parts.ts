@@ -22,6 +22,8 @@ export interface ScreenedResult {
 export interface CallScreening {
   /** What the tool's `screen` checks find in the arguments. */
   screenArguments(tool: GatedTool, call: Call): Promise<Reason[]>;
+  /** What the model was given, as the log may hold it. */
+  forLog(session: Session, content: string): string;
   /** Checks a result as a document. */
   screenResult(conversation: string, result: Json): Promise<ScreenedResult>;
 }

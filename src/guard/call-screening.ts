@@ -31,6 +31,8 @@ export function callScreening(texts: Texts, sessions: Sessions, settings: Settin
       return reasons;
     },
 
+    forLog: (session, content) => (maskers.masksAt("document") ? content : session.maskText(content)),
+
     async screenResult(conversation, result) {
       const { context, memory, spent } = await texts.prepare(conversation, "document");
       let text = result as string;

@@ -9,7 +9,7 @@ import type { TicketSummary } from "./ticket.js";
 export interface TicketNews {
   /** The same on every delivery of this event. */
   id: string;
-  type: "opened" | "asked" | "overdue" | "settled";
+  type: "opened" | "asked" | "overdue" | "queued" | "settled";
   ticket: TicketSummary;
   reviewer?: string;
 }

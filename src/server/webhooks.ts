@@ -32,7 +32,7 @@ export function webhookHandler(webhook: Webhook, deskUrl: () => string | undefin
     );
   }
   return async (event) => {
-    if (event.type === "asked") return;
+    if (event.type === "asked" || event.type === "queued") return;
     const body = JSON.stringify(payloadOf(event, deskUrl()));
     const timestamp = String(Math.floor(Date.now() / 1000));
     const signature = createHmac("sha256", secret).update(`${event.id}.${timestamp}.${body}`).digest("base64");

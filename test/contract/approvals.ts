@@ -232,7 +232,8 @@ export function approvalContract(newStore: NewStore) {
         .fn((event: TicketEvent) => void events.push(event))
         .mockRejectedValueOnce(new Error("not ready"));
       testGuard({ ...options, onError: () => {} }).reviews.subscribe(handler);
-      await expect.poll(() => events.length, { timeout: 10_000 }).toBe(3);
+      await expect.poll(() => events.length, { timeout: 10_000 }).toBe(4);
+      expect(events.map(({ type }) => type).sort()).toEqual(["asked", "opened", "queued", "settled"]);
       expect(events.find(({ type }) => type === "asked")).toMatchObject({
         reply: "Which cake was it?",
         ticket: { status: "open" },

@@ -14,7 +14,7 @@ const BATCH = 50;
 const event = z.object({
   receipt: z.number(),
   id: z.string().describe("The same on every delivery of this event."),
-  type: z.enum(["opened", "asked", "overdue", "settled"]),
+  type: z.enum(["opened", "asked", "overdue", "queued", "settled"]),
   ticket: schemas.ticketSummary,
   reviewer: z.string().optional(),
   reply: z.string().optional().describe("Send this to the user."),
