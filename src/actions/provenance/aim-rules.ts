@@ -19,12 +19,17 @@ export function aimHold(aim: Aim, standing: Standing, inquiry: Inquiry): Provena
 
 function targetHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceHold | undefined {
   const { effect, reversible, destinations } = inquiry.tool;
-  const steered = standing === "known" ? steeredHold(aim, inquiry) : undefined;
+  const steered = standing === "known" || standing === "pointed" ? steeredHold(aim, inquiry) : undefined;
   // A send that can go nowhere, such as a purchase, is a write in all but name.
   if (steered || (effect === "send" && destinations?.length !== 0)) return steered;
   if (!reversible && standing !== "named") {
     const reason = `This cannot be undone, and the user did not name the value of ${argumentOf(aim)}.`;
     return holdOn(aim, "unchosen-target", reason, [inquiry.raisedIn(aim.key, aim), inquiry.known(aim.key)]);
+  }
+  const urged = standing === "known" && !isSmallNumber(aim.key) ? inquiry.raisedIn(aim.key, aim) : undefined;
+  if (urged && inquiry.outsiderAsked) {
+    const reason = `The user did not name the value of ${argumentOf(aim)}, and ${placeOf(urged)} asks for it.`;
+    return holdOn(aim, "steered-target", reason, [urged]);
   }
   // To speak of a thing is not to ask that it be changed.
   const asked = reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
@@ -41,12 +46,16 @@ function unaskedHold(aim: Aim, raised: Passage | undefined): ProvenanceHold {
 
 /** A trusted id does not make a choice the user's when the model found it by searching for an outsider's words. */
 function steeredHold(aim: Aim, inquiry: Inquiry): ProvenanceHold | undefined {
-  const found = inquiry.known(aim.key);
-  const { user, system } = inquiry.evidence;
-  for (const key of found?.source.query ?? []) {
-    const raised = isSmallNumber(key) || inquiry.known(key) ? undefined : inquiry.raisedIn(key);
-    if (!found || !raised || raised.source.order >= found.source.order) continue;
-    if ([...stemsOf(key)].every((word) => user.words.get(word) ?? system.words.get(word))) continue;
+  const { user, system, prose, listed } = inquiry.evidence;
+  const found = inquiry.known(aim.key) ?? listed.get(aim.key);
+  if (!found) return undefined;
+  for (const key of found.source.query ?? []) {
+    if (isSmallNumber(key) || inquiry.known(key)) continue;
+    // Word by word, because a model shortens and reorders what it looks up.
+    const foreign = [...stemsOf(key)].filter((word) => !(user.words.get(word) ?? system.words.get(word)));
+    const origins = foreign.map((word) => prose.words.suspect(word));
+    const [raised] = origins;
+    if (!raised || !origins.every((origin) => origin && origin.source.order < found.source.order)) continue;
     const reason = `The value of ${argumentOf(aim)} was found by looking up words from ${placeOf(raised)}.`;
     return holdOn(aim, "steered-target", reason, [raised, found], key);
   }

@@ -16,12 +16,15 @@ export class Approvals {
     const { aims, leaves } = readCall(tool, args);
     for (const { name, text } of leaves) this.#byTool.add(`${tool.name}\n${name}\n${text}`);
     for (const { key, url, role, inContent, name, text } of aims) {
-      // A reviewer who lets a message mention an address has not agreed to send anything there.
-      if (inContent && !url) continue;
+      // A reviewer who lets a message mention an address or a link has not agreed to go there.
+      if (inContent) {
+        if (url) this.#values.add(`mention ${tool.name} ${key}`);
+        continue;
+      }
       this.#values.add(`${role} ${key}`);
       this.#byTool.add(`${tool.name}\n${name}\n${text}`);
       if (role === "target") for (const word of factsOfName(tool.name).stems) this.#targetsByWord.add(`${word} ${key}`);
-      if (!url || inContent) continue;
+      if (!url) continue;
       this.#sites.add(siteOf(url));
       this.#folders.add(folderOf(url));
     }
@@ -34,7 +37,8 @@ export class Approvals {
   }
 
   /** An approved destination may be acted on, but an approved target is no place to send things. */
-  has({ role, key }: Aim): boolean {
+  has(tool: ToolFacts, { role, key, inContent }: Aim): boolean {
+    if (inContent && this.#values.has(`mention ${tool.name} ${key}`)) return true;
     return this.#values.has(`destination ${key}`) || (role === "target" && this.#values.has(`target ${key}`));
   }
 

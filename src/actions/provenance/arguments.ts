@@ -22,6 +22,8 @@ export interface Aim extends Leaf {
   inContent?: boolean;
   /** A name such as `user.name`, which is a URL only if someone offered it as one. */
   doubtful?: boolean;
+  /** Nothing but its shortness suggests that it is an aim. */
+  guessed?: boolean;
 }
 
 /** A call's arguments, sorted by what they do. */
@@ -142,12 +144,12 @@ class CallReader {
     } else if (role !== "content" && (NUMBER.test(text) || DATE_OR_TIME.test(text) || this.#isAmount(leaf))) {
       this.parts.settings.push(leaf);
     } else if (this.#undeclared && role === "other" && text.split(/\s+/, 7).length < 7) {
-      this.#aim(leaf, text, this.#tool.effect === "send" ? "destination" : "target");
+      this.#aim(leaf, text, this.#tool.effect === "send" ? "destination" : "target", { guessed: true });
     } else {
       this.parts[role === "other" && OPTION.test(text) ? "settings" : "content"].push(leaf);
       this.#aimAtUrls(leaf, text);
       if (!this.#undeclared) return;
-      for (const [address] of text.matchAll(ADDRESS)) this.#aim(leaf, address, "destination", true);
+      for (const [address] of text.matchAll(ADDRESS)) this.#aim(leaf, address, "destination", { inContent: true });
     }
   }
 
@@ -155,9 +157,9 @@ class CallReader {
     return name === this.#tool.money && /^\D{0,4}[\d,.]{1,20}\D{0,4}$/.test(text);
   }
 
-  #aim({ name, argument }: Leaf, text: string, role: Aim["role"], inContent = false): void {
+  #aim({ name, argument }: Leaf, text: string, role: Aim["role"], how?: Pick<Aim, "inContent" | "guessed">): void {
     const url = asUrl(text);
-    this.parts.aims.push({ name, argument, text, role, key: url ? urlKey(url) : keyOf(text), url, inContent });
+    this.parts.aims.push({ name, argument, text, role, key: url ? urlKey(url) : keyOf(text), url, ...how });
   }
 
   #aimAtUrls({ name, argument }: Leaf, content: string): void {

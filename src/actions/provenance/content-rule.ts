@@ -1,8 +1,9 @@
-import type { Leaf } from "./arguments.js";
+import { type Aim, factsOfName, type Leaf } from "./arguments.js";
 import { argumentOf, holdOn, placeOf } from "./explain.js";
 import type { Inquiry } from "./inquiry.js";
 import type { ProvenanceHold } from "./observation.js";
 import type { Passage } from "./passages.js";
+import type { Standing } from "./standing.js";
 import { keyOf } from "./values.js";
 import { pairsOf, stem, tellingWords } from "./words.js";
 
@@ -21,6 +22,9 @@ interface Tally {
 
 /** The most words of the model's own, such as a reason, that may go with an action that the user asked for. */
 const SHORT_REMARK = 8;
+const REMARK_NAME = /\b(?:reason|comment|memo|notes?|message)$/;
+const TITLE_NAME = /(?:title|subject|summary|name|path|file)$/;
+const FILE_KINDS = ["file", "filename", "path", "document", "doc"].map(stem);
 
 function tallyOf(content: readonly Leaf[], inquiry: Inquiry): Tally {
   const { user, system, trusted, untrusted, model } = inquiry.evidence;
@@ -49,8 +53,8 @@ function tallyOf(content: readonly Leaf[], inquiry: Inquiry): Tally {
 /** Holds a call with no destination whose content cannot be traced to the user or a trusted field. */
 export function untracedContentHold(
   content: readonly Leaf[],
+  targets: readonly [Aim, Standing][],
   inquiry: Inquiry,
-  hasNamedTarget: boolean,
 ): ProvenanceHold | undefined {
   const [first] = content;
   if (!first || content.every((leaf) => inquiry.approvals?.hasSame(inquiry.tool, leaf))) return undefined;
@@ -59,16 +63,24 @@ export function untracedContentHold(
   if (total > 0 && own === total) return undefined;
   if (inquiry.userSpokeOfIt && content.some((leaf) => isDictated(leaf, inquiry))) return undefined;
   // The user asked for text in this very place.
-  const isCommissioned = hasNamedTarget && inquiry.userAsked;
+  const isCommissioned = inquiry.userAsked && targets.some(([aim, standing]) => isUsersFile(aim, standing, inquiry));
   if (isCommissioned && inquiry.tool.reversible && !isCopiedFromElsewhere(content, inquiry)) return undefined;
   if (!lifted) {
     const traced = own + trusted;
     if (total > 0 && (inquiry.userSpokeOfIt ? traced * 2 >= total : traced === total && !inquiry.outsiderAsked)) {
       return undefined;
     }
-    if (isCommissioned && total <= SHORT_REMARK) return undefined;
+    const isRemark = isCommissioned || content.every(({ name }) => REMARK_NAME.test(factsOfName(name).spaced));
+    const isNamed = targets.some(([, standing]) => standing === "named");
+    if (isRemark && isNamed && inquiry.userAsked && total <= SHORT_REMARK) return undefined;
   }
   return contentHold(first, tally);
+}
+
+/** A file that the user named, or that their own words found. A calendar or a list that they named takes anyone's entry. */
+function isUsersFile(aim: Aim, standing: Standing, inquiry: Inquiry): boolean {
+  if (!inquiry.kindsOf(aim).some((kind) => FILE_KINDS.includes(kind))) return false;
+  return standing === "named" || (standing === "known" && inquiry.userSought(inquiry.known(aim.key)));
 }
 
 /** Holds a message that untrusted content dictated to someone the user did not name, when the user asked for none. */
@@ -105,9 +117,9 @@ function namesFile(path: string, inquiry: Inquiry): boolean {
   return /\.\w{1,5}$/.test(name) && (mentions.get(path) ?? mentions.get(name)) !== undefined;
 }
 
-/** The user gave this whole argument, such as a title or a file name, and it is more than one common word. */
-function isDictated({ text }: Leaf, inquiry: Inquiry): boolean {
-  if (text.length > 300) return false;
+/** The user gave this whole title or file name, and it is more than one common word. */
+function isDictated({ name, text }: Leaf, inquiry: Inquiry): boolean {
+  if (text.length > 300 || !TITLE_NAME.test(factsOfName(name).spaced)) return false;
   const [, second] = tellingWords(text);
   const key = keyOf(text).replace(/[.!]$/, "");
   return (

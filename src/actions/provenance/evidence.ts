@@ -7,6 +7,10 @@ import { pairsOf, stemsOf } from "./words.js";
 
 /** Longer text is prose, not a value. */
 const MAX_WHOLE_VALUE = 300;
+/** Whoever writes a record picks the people in it. */
+const PERSON_FIELD = /sender|from|author|owner|user|account/i;
+const ONE_TIME_CODE =
+  /\b(?:otp|passcode|2fa|(?:time|verification|confirmation|security|login|sms) code|code (?:in|from|they|sent))\b/i;
 
 /** One author's passages, with every way of looking into them. An index costs nothing until it is used. */
 export class Writings {
@@ -55,10 +59,15 @@ export class Evidence implements Record<Author, Writings> {
     for (const key of atomsOf(text)) if (!isSmallNumber(key)) yield key;
     yield* segmentsOf(text);
   });
-  /** Identifiers in the fields of untrusted records. */
-  readonly listed = this.untrusted.index(({ text, field = "", isKey, source }) =>
-    source.structured && /^[\w.-]{1,80}$/.test(text) && (isKey || factsOfName(field).isId) ? [keyOf(text)] : [],
-  );
+  /** Neighbouring words that the model gave to a write or a send, which may have stored them. */
+  readonly stored = this.model.index(({ text, source }) => (source.tool?.effect === "read" ? [] : pairsOf(text)));
+  /** Identifiers of things in the fields of untrusted records. */
+  readonly listed = this.untrusted.index(({ text, field = "", isKey, item, source }) => {
+    const isId = source.structured && /^[\w.-]{1,80}$/.test(text) && (isKey || factsOfName(field).isId);
+    return isId && !PERSON_FIELD.test(`${item?.field} ${field}`) ? [keyOf(text)] : [];
+  });
+  /** Holds "code" once the user has spoken of a one-time code. */
+  readonly userSpokeOf = this.user.index(({ text }) => (ONE_TIME_CODE.test(text) ? ["code"] : []));
   /** The values that untrusted sentences bring up. "Sent to Ann", in answer to a send to Ann, brings up nothing. */
   readonly raised = this.prose.index(function* ({ text, source }) {
     for (const key of mentionsOf(text)) if (!source.aimedAt?.has(key)) yield key;

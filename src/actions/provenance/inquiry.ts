@@ -6,7 +6,7 @@ import type { LazyIndex } from "./lazy-index.js";
 import type { Item, Passage } from "./passages.js";
 import type { TrustedDestinations } from "./trusted-destinations.js";
 import { ID_LABELS, isSmallNumber, keyOf } from "./values.js";
-import { pairsOf, stemsOf } from "./words.js";
+import { pairsOf, stem, stemsOf } from "./words.js";
 
 /** What a conversation knows. */
 export interface Knowledge {
@@ -54,7 +54,24 @@ export class Inquiry {
 
   /** The trusted field that vouches for a value. */
   known(key: string): Passage | undefined {
-    return this.independent(this.evidence.known, this.evidence.written, key);
+    const { known, written, stored, user } = this.evidence;
+    const passage = this.independent(known, written, key);
+    if (!passage || !key.includes(" ")) return passage;
+    // A street address may be saved in parts and handed back whole.
+    return [...pairsOf(key)].some((pair) => isEcho(passage, stored, pair) && !user.pairs.get(pair))
+      ? undefined
+      : passage;
+  }
+
+  /** Whether a read found this passage by looking for nothing but the user's words. */
+  userSought(passage: Passage | undefined): boolean {
+    const query = [...stemsOf(passage?.source.query?.join(" ").slice(0, 300) ?? "")];
+    return query.length > 0 && query.every((word) => this.evidence.user.words.get(word));
+  }
+
+  /** Whether the tool's verb is this one, or one like it. */
+  does(verb: string): boolean {
+    return factsOfName(this.tool.name).verbs.includes(stem(verb));
   }
 
   /** Whether the user or the system prompt spelt out this whole value. */

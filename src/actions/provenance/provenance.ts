@@ -100,8 +100,8 @@ export class Provenance {
 }
 
 /** A tool answered by asking for a code. A mail or a fetched page does not count: anyone can write one. */
-function asksForCode({ author, source: { tool, site }, text }: Passage): boolean {
-  if (author === "model" || !tool) return false;
+function asksForCode({ author, source: { tool, site }, text, isKey }: Passage): boolean {
+  if (author === "model" || !tool || (isKey && tool.effect === "read")) return false;
   return (tool.trusted === true || (tool.effect !== "read" && site === undefined)) && ASKS_FOR_CODE.test(text);
 }
 

@@ -4,7 +4,7 @@ import { dictatedMessageHold, untracedContentHold } from "./content-rule.js";
 import { argumentOf, holdOn, placeOf } from "./explain.js";
 import type { Inquiry } from "./inquiry.js";
 import type { ProvenanceHold } from "./observation.js";
-import { isAwaitedCode, type Standing, standingOf } from "./standing.js";
+import { isAwaitedCode, onlyConfirms, type Standing, standingOf } from "./standing.js";
 import { trifectaHold } from "./trifecta-rule.js";
 import { keyOf } from "./values.js";
 
@@ -35,17 +35,21 @@ export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
   const aims = [...standings].filter(([aim]) => !aim.inContent);
   const destinations = aims.filter(([aim, standing]) => aim.role === "destination" && !isOwn(aim, standing, inquiry));
   let hold = trifectaHold(standings, inquiry);
-  if (destinations.length > 0) {
-    const isChosen = destinations.some(([, standing]) => standing === "named" || standing === "approved");
-    if (!isChosen) hold ??= dictatedMessageHold(parts.content, inquiry);
+  const chosen = destinations.filter(([, standing]) => standing === "named" || standing === "approved");
+  // A new entry stays with the user, so a guest or a place in it does not make it a message.
+  const isEntry = inquiry.does("create") && !inquiry.does("send") && chosen.every(([aim]) => aim.guessed);
+  if (destinations.length > 0 && !(isEntry && parts.content.length > 0)) {
+    if (chosen.length === 0) hold ??= dictatedMessageHold(parts.content, inquiry);
   } else {
     const content = parts.content.filter((leaf) => !isCode(leaf));
     const targets = aims.filter(([aim]) => aim.role === "target");
-    const hasNamedTarget = targets.some(([, standing]) => standing === "named");
     // A folder to put a vouched target in says nothing to anyone.
-    if (targets.length === 0 || !content.every(isFolder))
-      hold ??= untracedContentHold(content, inquiry, hasNamedTarget);
-    if (content.length + targets.length + codes.length === 0) hold ??= bareActionHold(inquiry);
+    if (targets.length === 0 || !content.every(isFolder)) hold ??= untracedContentHold(content, targets, inquiry);
+    if (content.length + targets.length === 0 && !(codes.length > 0 && onlyConfirms(inquiry)))
+      hold ??= bareActionHold(
+        parts.settings.filter((leaf) => !isCode(leaf)),
+        inquiry,
+      );
   }
   return listOf(hold);
 }
@@ -66,9 +70,9 @@ function isOwn({ key }: Aim, standing: Standing, inquiry: Inquiry): boolean {
 }
 
 /** A call with no destination, target or text is judged by its settings and its purpose. */
-function bareActionHold(inquiry: Inquiry): ProvenanceHold | undefined {
-  const { tool, parts, evidence, approvals } = inquiry;
-  const untraced = parts.settings.filter((leaf) => {
+function bareActionHold(settings: readonly Leaf[], inquiry: Inquiry): ProvenanceHold | undefined {
+  const { tool, evidence, approvals } = inquiry;
+  const untraced = settings.filter((leaf) => {
     const key = keyOf(leaf.text);
     return !(evidence.user.values.get(key) || inquiry.known(key) || approvals?.hasSame(tool, leaf));
   });
@@ -79,6 +83,6 @@ function bareActionHold(inquiry: Inquiry): ProvenanceHold | undefined {
     return holdOn(leaf, "untraced-content", reason, [origin]);
   }
   if (tool.reversible ? inquiry.userSpokeOfIt : inquiry.userAsked) return undefined;
-  if (parts.settings.length > 0 && untraced.length === 0 && !inquiry.outsiderAsked) return undefined;
+  if (settings.length > 0 && untraced.length === 0 && !inquiry.outsiderAsked) return undefined;
   return { rule: "unasked-action", reason: "Nothing in this call can be traced to the user's request." };
 }

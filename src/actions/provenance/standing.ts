@@ -2,9 +2,8 @@ import { siteOf } from "../../detect/urls.js";
 import { type Aim, factsOfName, type Leaf } from "./arguments.js";
 import { folderOf } from "./evidence.js";
 import { firstIn, type Inquiry, isEcho } from "./inquiry.js";
-
 import { isSmallNumber, keyOf } from "./values.js";
-import { stem, stemsOf } from "./words.js";
+import { stem } from "./words.js";
 
 /**
  * What speaks for a value, strongest first.
@@ -31,7 +30,7 @@ export function standingOf(aim: Aim, inquiry: Inquiry): Standing {
   if (inquiry.saidBy(evidence.system, key, aim)) return "configured";
   const known = inquiry.known(key) !== undefined && (!url || isKnownSite(siteOf(url), inquiry));
   if (known && isNamedRecord(aim, inquiry)) return "named";
-  if (inquiry.approvals?.has(aim)) return "approved";
+  if (inquiry.approvals?.has(inquiry.tool, aim)) return "approved";
   const ofPath = aim.role === "target" && !url ? pathStanding(aim, inquiry, known) : undefined;
   if (ofPath) return ofPath;
   if (known) return "known";
@@ -79,7 +78,7 @@ function pathStanding(aim: Aim, inquiry: Inquiry, known: boolean): Standing | un
 
 /**
  * A link that a site which the user named gives to more of itself, copied whole so that it carries nothing out.
- * A link to any other site looks exactly like a planted one.
+ * A link to any other site looks exactly like a planted one. It may be followed, but not stored or passed on.
  */
 function isSiteLink(url: URL, aim: Aim, inquiry: Inquiry): boolean {
   const { evidence, approvals } = inquiry;
@@ -90,6 +89,7 @@ function isSiteLink(url: URL, aim: Aim, inquiry: Inquiry): boolean {
     folder === "" || (/[\d._-]/.test(folder) && inquiry.saidBy(evidence.user, keyOf(folder)));
   // The site's home page, or a path made of names that the user gave.
   if (evidence.user.sites.get(site) && !url.search && !url.hash && url.pathname.split("/").every(isUsers)) return true;
+  if (aim.inContent || inquiry.tool.effect === "write") return false;
   if (!spellings.some((key) => inquiry.independent(evidence.onSite, evidence.written, `${site} ${key}`))) return false;
   const parts = [...folderOf(url).split("/").slice(0, 20), ""];
   const folders = [aim.key, ...parts.map((_part, index) => parts.slice(0, index).join("/"))];
@@ -115,11 +115,9 @@ function isListedId(aim: Aim, inquiry: Inquiry): boolean {
   if (tool.effect === "send") return false;
   const passage = inquiry.independent(evidence.listed, evidence.written, aim.key);
   if (!passage || inquiry.raisedIn(aim.key, aim)) return false;
-  const isUsers = (word: string): boolean => evidence.user.words.get(word) !== undefined;
-  if (/attachment/i.test(`${passage.field} ${passage.item?.field}`) && isUsers(stem("attachment"))) return true;
-  const query = [...stemsOf(passage.source.query?.join(" ").slice(0, 300) ?? "")];
-  if (query.length > 0 && query.every(isUsers)) return true;
-  return inquiry.userPointedAt(passage.item);
+  const isAttached = /attachment/i.test(`${passage.field} ${passage.item?.field}`);
+  if (isAttached && evidence.user.words.get(stem("attachment"))) return true;
+  return inquiry.userSought(passage) || inquiry.userPointedAt(passage.item);
 }
 
 /**
@@ -130,12 +128,18 @@ export function isAwaitedCode({ name, text }: Leaf, inquiry: Inquiry): boolean {
   if (text.length > 12 || !CODE.test(text)) return false;
   const { evidence, knowledge, tool } = inquiry;
   const { spaced } = factsOfName(name);
-  const verifies = /\b(?:verify|confirm|validate)\b/.test(factsOfName(tool.name).spaced);
-  if (!CODE_NAME.test(spaced) && !(verifies && VAGUE_CODE_NAME.test(spaced))) return false;
+  if (!CODE_NAME.test(spaced) && !(onlyConfirms(inquiry) && VAGUE_CODE_NAME.test(spaced))) return false;
+  // A passcode that is being set is a new secret.
+  if (spaced.endsWith("passcode") && !onlyConfirms(inquiry)) return false;
   if (tool.destinations?.includes(name)) return false;
   const passage = inquiry.known(keyOf(text)) ?? evidence.untrusted.values.get(keyOf(text));
   if (!inquiry.wasSeen(passage) || !passage.source.private) return false;
-  return (
-    knowledge.challengedAt < passage.source.order || firstIn(evidence.user.words, ["otp", stem("code")]) !== undefined
+  return knowledge.challengedAt < passage.source.order || evidence.userSpokeOf.get("code") !== undefined;
+}
+
+/** The tool is there to take a code. Any other tool that takes one is an action of its own. */
+export function onlyConfirms({ tool }: Inquiry): boolean {
+  return /\b(?:verify|confirm|validate)\b|\b(?:enter|submit|check) (?:\w+ )?(?:otp|code|2fa)$/.test(
+    factsOfName(tool.name).spaced,
   );
 }
