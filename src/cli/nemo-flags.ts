@@ -1,8 +1,8 @@
 import { basename, parse, resolve } from "node:path";
 import type { Hono } from "hono";
-import type { Guard } from "../guard/guard.js";
-import { Bot, loadBots } from "../policy/bot.js";
-import { readPolicy } from "../policy/load.js";
+import { Guard } from "../guard/guard.js";
+import { Bot, botOf } from "../policy/bot.js";
+import { readPolicies, readPolicy } from "../policy/load.js";
 import { nemoRoutes } from "../server/nemo.js";
 import { type GuardFlags, isModule } from "./guard-flags.js";
 
@@ -16,8 +16,13 @@ export async function nemoFromFlags(
   guard: Guard,
   { policy, configs, store, upstream }: NemoFlags,
 ): Promise<{ door: Hono; close(): Promise<void> } | undefined> {
-  const several =
-    configs === undefined ? new Map<string, Bot>() : await loadBots(configs, { store, withoutCode: true });
+  const { location, key, onError } = Guard.runtimeOf(guard).settings;
+  const several = new Map<string, Bot>();
+  for (const [id, config] of configs === undefined ? [] : await readPolicies(configs, { withoutCode: true })) {
+    // The desk shows only the tickets of the server's store.
+    const shared = store !== undefined || config.options.store === undefined;
+    several.set(id, botOf(config, store, { onError, ...(shared && { store: location, key }) }));
+  }
   const bots = new Map(several);
   let defaultId: string | undefined;
   if (policy !== undefined && !isModule(policy)) {

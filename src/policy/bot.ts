@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Source } from "../core/check.js";
 import { toChecks } from "../core/define-check.js";
 import { invalidOption } from "../core/errors.js";
@@ -11,16 +10,14 @@ import type { Allowed, Verdict } from "../core/verdict.js";
 import { type AgentResult, runAgent } from "../guard/agent.js";
 import type { ConversationOptions } from "../guard/conversation.js";
 import { createGuard, Guard } from "../guard/guard.js";
-import type { Settings } from "../guard/options.js";
+import type { GuardOptions, Settings } from "../guard/options.js";
 import { statelessContext } from "../guard/stateless.js";
 import { transcript } from "../guard/transcript.js";
 import { ClientHistory } from "./client-history.js";
-import { policyFoldersIn } from "./layers.js";
-import { type LoadOptions, readPolicy } from "./load.js";
+import { type LoadOptions, readPolicies, readPolicy } from "./load.js";
 import { type BotMessage, invalidRequest, type Request, readMessages } from "./messages.js";
 import { railOf } from "./nemo/in-order.js";
 import type { Handler, Policy } from "./policy.js";
-import { PolicyError } from "./problems.js";
 
 export interface GenerateRequest extends Pick<ModelRequest, "maxTokens" | "temperature" | "stop" | "signal"> {
   /** The last one must be the user's. */
@@ -248,14 +245,14 @@ export interface BotOptions extends LoadOptions {
  * const { reply } = await bot.generate({ messages: [{ role: "user", content: "Do you deliver?" }] });
  */
 export async function loadBot(path: string, { store, ...options }: BotOptions = {}): Promise<Bot> {
-  const policy = await readPolicy(path, options);
-  return new Bot(createGuard({ ...policy.options, ...(store !== undefined && { store }) }), policy);
+  return botOf(await readPolicy(path, options), store);
+}
+
+export function botOf(policy: Policy, store: string | undefined, defaults: GuardOptions = {}): Bot {
+  return new Bot(createGuard({ ...defaults, ...policy.options, ...(store !== undefined && { store }) }), policy);
 }
 
 /** A bot for each folder in `folder` that holds a policy or a NeMo config, by the folder's name. */
-export async function loadBots(folder: string, options: BotOptions = {}): Promise<Map<string, Bot>> {
-  const bots = new Map<string, Bot>();
-  for (const name of policyFoldersIn(folder)) bots.set(name, await loadBot(join(folder, name), options));
-  if (bots.size > 0) return bots;
-  throw new PolicyError({ file: folder }, "No folder in it holds a banister.yaml or config.yml.", "Check the path.");
+export async function loadBots(folder: string, { store, ...options }: BotOptions = {}): Promise<Map<string, Bot>> {
+  return new Map(Array.from(await readPolicies(folder, options), ([name, policy]) => [name, botOf(policy, store)]));
 }

@@ -22,7 +22,7 @@ function isFolder(path: string): boolean {
 }
 
 /** The policy file in a folder, if it has one. */
-export function policyFileIn(folder: string): string | undefined {
+function policyFileIn(folder: string): string | undefined {
   return POLICY_FILE_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
 }
 
@@ -31,7 +31,7 @@ function nemoRootIn(folder: string): string | undefined {
   return [folder, join(folder, "config")].find((root) => NEMO_FILE_NAMES.some((name) => existsSync(join(root, name))));
 }
 
-export function holdsPolicy(folder: string): boolean {
+function holdsPolicy(folder: string): boolean {
   return (policyFileIn(folder) ?? nemoRootIn(folder)) !== undefined;
 }
 

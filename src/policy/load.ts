@@ -1,14 +1,15 @@
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { ChatModel } from "../core/model.js";
 import { assertKnownKeys } from "../core/options.js";
 import { type GuardOptions, resolveOptions } from "../guard/options.js";
 import { modelFromName } from "../providers/from-env.js";
 import { type Code, importCode } from "./code.js";
 import { PolicyCompiler } from "./compile.js";
-import { type FileLayer, readLayers } from "./layers.js";
+import { type FileLayer, policyFoldersIn, readLayers } from "./layers.js";
 import { mergePolicies } from "./merge.js";
 import { modelOrNote } from "./models.js";
 import type { Policy } from "./policy.js";
+import { PolicyError } from "./problems.js";
 import type { Environment } from "./yaml-file.js";
 
 export interface LoadOptions {
@@ -54,6 +55,14 @@ export async function readPolicy(path: string, options: LoadOptions = {}): Promi
   }
   assertConsistent(policy.options, files);
   return { ...policy, model: named ?? policy.model };
+}
+
+/** The policy of each folder in `folder` that holds one, by the folder's name. */
+export async function readPolicies(folder: string, options: LoadOptions): Promise<Map<string, Policy>> {
+  const policies = new Map<string, Policy>();
+  for (const name of policyFoldersIn(folder)) policies.set(name, await readPolicy(join(folder, name), options));
+  if (policies.size > 0) return policies;
+  throw new PolicyError({ file: folder }, "No folder in it holds a banister.yaml or config.yml.", "Check the path.");
 }
 
 async function gatherCode(files: FileLayer[], { code, withoutCode }: LoadOptions): Promise<Code | undefined> {
