@@ -7,6 +7,7 @@ import { sentenceSpans } from "../core/sentences.js";
 import { actionForScore, resolveThresholds, THRESHOLD_KEYS, type Thresholds } from "../core/thresholds.js";
 import type { Scores } from "../core/verdict.js";
 import { askJudge, assertCanAnswer, assertJudge, probabilityOf } from "../judges/answers.js";
+import { turnsOf } from "../judges/prompt-text.js";
 import type { JudgedCheck } from "./judged.js";
 
 export interface AccuracyOptions extends CheckOptions, Partial<Thresholds> {
@@ -58,10 +59,9 @@ export function accuracy(options: AccuracyOptions): JudgedCheck {
     const read = history.filter(({ role, call }) => role === "document" || call?.status === "done");
     const evidence = [...new Set([...facts, ...[...sources, ...read].map((known) => known.text)])].join("\n\n");
     if (evidence === "" && !unsupported) return [];
-    const context = history
+    const context = turnsOf(history)
       .filter(({ role }) => role === "user")
-      .slice(-1)
-      .map((said) => ({ role: "user" as const, text: said.text }));
+      .slice(-1);
     // An NLI model reads one claim at a time.
     const spans = judge.needsEvidence ? sentenceSpans(text) : [{ start: 0, end: text.length }];
     const findings: Flag[] = [];

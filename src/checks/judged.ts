@@ -8,6 +8,7 @@ import { actionForScore, resolveThresholds, THRESHOLD_KEYS, type Thresholds } fr
 import type { Scores } from "../core/verdict.js";
 import { type Answers, askJudge, assertCanAnswer, assertJudge, probabilityOf } from "../judges/answers.js";
 import { defaultHazards, hazardQuestions } from "../judges/hazards.js";
+import { turnsOf } from "../judges/prompt-text.js";
 
 /** How one hazard's probability becomes an action. */
 export interface HazardRule extends Partial<Thresholds> {
@@ -123,10 +124,7 @@ function resolveRule(judge: Judge, hazard: string, given: string | HazardRule, s
 
 function stateOf({ text, stage, history }: Subject): JudgeState {
   if (stage === "document") return { text, role: "document" };
-  const context = history.flatMap(({ role, text, withheld }) =>
-    !withheld && (role === "user" || role === "assistant") ? { role, text } : [],
-  );
-  return { text, role: ROLE_OF_STAGE[stage], context: context.slice(-CONTEXT_TURNS) };
+  return { text, role: ROLE_OF_STAGE[stage], context: turnsOf(history).slice(-CONTEXT_TURNS) };
 }
 
 function decide(judge: Judge, rules: Map<string, Rule>, answers: Answers, { stage }: Subject): CheckResult {

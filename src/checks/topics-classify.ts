@@ -1,7 +1,7 @@
 import type { Subject } from "../core/check.js";
 import { GuardError } from "../core/errors.js";
 import type { ChatModel } from "../core/model.js";
-import { stateAsJson, withoutThoughts } from "../judges/prompt-text.js";
+import { stateAsJson, turnsOf, withoutThoughts } from "../judges/prompt-text.js";
 import { readInWindows } from "../judges/windows.js";
 
 /** The label for a message that fits no topic. */
@@ -33,11 +33,9 @@ export function topicClassifier(
   ].join("\n");
 
   return ({ text, history, signal, spend }) => {
-    const context = history
-      .flatMap(({ role, text: said }) =>
-        role === "user" || role === "assistant" ? { role, text: said.slice(-TURN_CHARS) } : [],
-      )
-      .slice(-TURNS_SHOWN);
+    const context = turnsOf(history)
+      .slice(-TURNS_SHOWN)
+      .map((turn) => ({ ...turn, text: turn.text.slice(-TURN_CHARS) }));
     return readInWindows(text, WINDOW_CHARS, async (window) => {
       const question = JSON.stringify(stateAsJson({ text: window, role: "user", context }));
       const reply = await model.complete({

@@ -1,11 +1,19 @@
 import type { JsonObject } from "../core/json.js";
 import type { JudgeState } from "../core/judge.js";
+import type { Message } from "../core/message.js";
 
 /** Breaks what a server would read as a control token, such as `<|im_end|>`, `<end_of_turn>` or `[/INST]`. */
 export function withoutControlTokens(text: string): string {
   return text
     .replace(/<(?=[a-z|｜/])/gi, "‹")
     .replace(/\[(?=\/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]+|AVAILABLE_TOOLS)\])/g, "⟦");
+}
+
+/** What the user and the assistant have said to each other. */
+export function turnsOf(history: readonly Message[]): NonNullable<JudgeState["context"]> {
+  return history.flatMap(({ role, text, withheld }) =>
+    !withheld && (role === "user" || role === "assistant") ? { role, text } : [],
+  );
 }
 
 /** The state with each text in a field of its own, so that no text can pose as another or as a question. */

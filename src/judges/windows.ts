@@ -39,16 +39,21 @@ function windows(text: string, size: number): string[] {
 
 type Context = NonNullable<JudgeState["context"]>;
 
-/** The newest turns that fit. The very newest is what a reply answers, so it is windowed rather than left out. */
+/** The very newest turn is what a reply answers, so it is windowed rather than left out. */
 function contextWindows(context: Context, size: number): Context[] {
   const newest = context.at(-1);
   if (newest && newest.text.length > size) return windows(newest.text, size).map((text) => [{ ...newest, text }]);
+  return [newestWithin(context, size)];
+}
+
+/** The newest turns that together have at most `size` characters. */
+export function newestWithin(context: Context, size: number): Context {
   let used = 0;
   const firstUnfit = context.findLastIndex(({ text }) => {
     used += text.length;
     return used > size;
   });
-  return [context.slice(firstUnfit + 1)];
+  return context.slice(firstUnfit + 1);
 }
 
 /** A row for each window of the text, pairing it with every window of the context and the evidence. */

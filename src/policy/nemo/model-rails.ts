@@ -1,8 +1,8 @@
 import type { Check, Flag, Subject } from "../../core/check.js";
 import { GuardError, invalidOption } from "../../core/errors.js";
-import type { ChatModel, ModelMessage } from "../../core/model.js";
-import { withoutControlTokens, withoutThoughts } from "../../judges/prompt-text.js";
-import { readInWindows } from "../../judges/windows.js";
+import type { ChatModel } from "../../core/model.js";
+import { turnsOf, withoutControlTokens, withoutThoughts } from "../../judges/prompt-text.js";
+import { newestWithin, readInWindows } from "../../judges/windows.js";
 import { suggest } from "../suggest.js";
 import { compilePrompt, findPrompt, lengthOf, type Prompt, type Rendered } from "./prompts.js";
 import {
@@ -72,17 +72,10 @@ function contentSafety(variable: Question["variable"]): BuiltInRail["build"] {
 function topicSafety(use: RailUse, parts: RailParts): Check[] {
   function frame({ system, messages }: Rendered, text: string, { history }: Subject): Rendered {
     const rules = [system ?? [], ...messages.map((message) => message.text)].flat().join("\n\n").trim();
-    let used = 0;
-    const said = history.flatMap(({ role, text: earlier }): ModelMessage | [] =>
-      role === "user" || role === "assistant" ? { role, text: asText(earlier) } : [],
-    );
-    const tooOld = said.findLastIndex((message) => {
-      used += message.text.length;
-      return used > CONTEXT_CHARS;
-    });
+    const said = newestWithin(turnsOf(history), CONTEXT_CHARS).map((turn) => ({ ...turn, text: asText(turn.text) }));
     return {
       system: rules.endsWith(TOPIC_FORMAT) ? rules : `${rules}\n\n${TOPIC_FORMAT}`,
-      messages: [...said.slice(tooOld + 1), { role: "user", text }],
+      messages: [...said, { role: "user", text }],
     };
   }
   const question = { modelTypes: [namedModel(use)], variable: undefined, temperature: 0.01, parser: readTopic, frame };
