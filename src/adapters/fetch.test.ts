@@ -13,6 +13,7 @@ import type { WireOptions } from "./wire/exchange.js";
 
 const model = "scripted";
 const EMAIL = "asha.rao@gmail.com";
+const CARD = "4111 1111 1111 1111";
 const REVIEWER = { reviewer: "support-1" };
 const MASKING = { input: [pii()], document: [pii()], output: [pii()] };
 
@@ -142,6 +143,46 @@ describe.each([
       expect([failure.headers.get("retry-after"), failure.headers.get("set-cookie")]).toEqual(["7", null]);
     });
 
+    test.each([
+      { status: 400, body: { error: { message: `Failed to parse ${CARD}` } } },
+      eventStream([{ error: { message: `Failed to parse ${CARD}` } }]),
+    ])("cannot pass a card number on in an error (%#)", async (failure) => {
+      const { openai } = await setUp([failure]);
+      await expect(openai.chat.completions.stream(hello).done()).rejects.toThrow("Failed to parse [masked]");
+    });
+
+    test("gets stop sequences, schema bounds and common vendors' settings as they were sent", async () => {
+      const { openai, sent } = await setUp(["Hi."], { document: [pii(), ...flagging("[INST]", "block")] });
+      const parameters = { type: "object", properties: { phone: { type: "integer", maximum: 9_999_999_999 } } };
+      const body = {
+        ...hello,
+        stop: ["[INST]"],
+        tools: [{ type: "function" as const, function: { name: "call", parameters } }],
+        chat_template_kwargs: { enable_thinking: false },
+        provider: { sort: "price" },
+      };
+      await openai.chat.completions.create(body);
+      expect(sent()).toEqual(body);
+    });
+
+    test.each([
+      ["no [DONE]", `data: ${JSON.stringify({ choices: [{ finish_reason: "stop" }] })}\n\n`],
+      ["no blank line", "data: [DONE]\n"],
+      ["nulls", `data: {"id":null,"model":null,"created":null,"choices":null}\n\ndata: [DONE]\n\n`],
+    ])("may end its stream with %s", async (_name, ending) => {
+      const opening = eventStream([{ id: null, ...chunk({ content: "Hi." }) }]);
+      const { openai } = await setUp([{ ...opening, body: opening.body + ending }]);
+      expect(await openai.chat.completions.stream(hello).finalChatCompletion()).toMatchObject({
+        id: expect.any(String),
+        choices: [{ message: { content: "Hi." } }],
+      });
+    });
+
+    test("is not believed to have finished when its last event says that it failed", async () => {
+      const { openai } = await setUp([eventStream([{ type: "response.failed", response: {} }])]);
+      await expect(openai.responses.stream({ model, input: "Hi" }).done()).rejects.toThrow(/upstream failed/);
+    });
+
     test("can be retried without the message being judged twice", async () => {
       const { openai, guard } = await setUp([{ status: 500 }, "Hi."]);
       await openai.chat.completions.create({ model, messages: [user(`I am ${EMAIL}`)] }, { maxRetries: 1 });
@@ -216,6 +257,36 @@ describe.each([
         choices: [{ message: { parsed: null, refusal: "Sorry, I can't help with that." } }],
         banister: { action: "block" },
       });
+    });
+
+    test.each([false, true])("a masked number leaves JSON valid (streamed: %s)", async (stream) => {
+      const { openai } = await setUp(['{"note":"A \\" mark. Then 4111111111111111.","card":4111111111111111}']);
+      const body = { ...hello, response_format: { type: "json_object" as const } };
+      const { completions } = openai.chat;
+      const { choices } = await (stream ? completions.stream(body).finalChatCompletion() : completions.create(body));
+      expect(JSON.parse(choices[0]?.message.content as string)).toEqual({
+        note: 'A " mark. Then [CARD_1].',
+        card: "[CARD_1]",
+      });
+    });
+
+    test.each([false, true])("a card number cut across text blocks is masked (streamed: %s)", async (stream) => {
+      const content = [
+        { type: "text", text: "It is 4111 1111", citations: [{ cited_text: "One" }] },
+        { type: "text", text: " 1111 1111.", citations: [{ cited_text: "Two" }] },
+      ];
+      const events = content.flatMap((content_block) => [
+        { type: "content_block_start", content_block },
+        { type: "content_block_stop" },
+      ]);
+      const { anthropic } = await setUp([
+        stream ? eventStream([...events, { type: "message_stop" }]) : { status: 200, body: { content } },
+      ]);
+      const body = { ...hello, max_tokens: 9 };
+      const reply = await (stream ? anthropic.messages.stream(body).finalMessage() : anthropic.messages.create(body));
+      expect(reply.content).toMatchObject([
+        { text: "It is [CARD_1].", citations: [{ cited_text: "One" }, { cited_text: "Two" }] },
+      ]);
     });
 
     test("logprobs survive with the text that they spell", async () => {
@@ -381,6 +452,31 @@ describe.each([
           messages.push({ role: "tool", tool_call_id: id, content: `n${messages.length}` });
       }
       expect(JSON.stringify(sent()).match(/\\nn\d/g)).toEqual(["\\nn2", "\\nn3", "\\nn5"]);
+    });
+
+    test("a call that was never answered does not block another under its id, and a write is not repeated", async () => {
+      const calls = [
+        ["look", "a"],
+        ["look", "a"],
+        ["book", "a"],
+        ["book", "a"],
+        ["book", "b"],
+      ].map(([name = "", title]) => ({ toolCalls: [{ id: name, name, args: { title } }] }));
+      const tools = { look: tool({ effect: "read" }), book: tool({ effect: "write", risk: "low" }) };
+      const { ask } = await setUp(calls, { tools });
+      const released: number[] = [];
+      for (const index of calls.keys())
+        released.push((await ask({ messages: [user(`Question ${index}`)] })).tool_calls?.length ?? 0);
+      expect(released).toEqual([1, 1, 1, 0, 1]);
+    });
+
+    test("a call in a reply that was cut short is not released", async () => {
+      const content = [{ type: "tool_use", id: "toolu_1", name: "save", input: { path: "notes.txt" } }];
+      const { anthropic } = await setUp([{ status: 200, body: { content, stop_reason: "max_tokens" } }], {
+        tools: { save: tool({ effect: "write", risk: "low" }) },
+      });
+      const reply = await anthropic.messages.create({ ...hello, max_tokens: 9 });
+      expect(reply).toMatchObject({ content: [], stop_reason: "max_tokens" });
     });
 
     test("a withheld call is explained, and an approved one waits for a request that offers its tool", async () => {

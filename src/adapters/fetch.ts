@@ -36,7 +36,7 @@ export function guardFetch(chat: Conversation, options: GuardFetchOptions = {}):
   assertKnownKeys("`guardFetch`", options, [...WIRE_OPTION_KEYS, "fetch"]);
   assertWireOptions(options);
   const { fetch: onward = fetch } = options;
-  const { onError } = Conversation.internalsOf(chat).runtime.settings;
+  const { settings } = Conversation.internalsOf(chat).runtime;
 
   return async (input, init) => {
     const incoming = new Request(input, init);
@@ -67,7 +67,7 @@ export function guardFetch(chat: Conversation, options: GuardFetchOptions = {}):
         : response;
     } catch (error) {
       signal?.throwIfAborted();
-      return errorResponse(format ?? messages, error, onError);
+      return errorResponse(format ?? messages, error, settings);
     }
   };
 }

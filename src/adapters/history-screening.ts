@@ -9,6 +9,8 @@ import type { Recall } from "./history-memory.js";
 /** Stands in for text that the checks refused. */
 export const WITHHELD = "[Withheld by a safety check.]";
 
+const SCHEMA_BOUND = /^(exclusiveM|m)(in|ax)imum$/;
+
 /** Notes that the model has read something that an outsider may have written. */
 export function taint(session: Session, text: string, label: string): void {
   const observation: Observation = { kind: "document", text, label };
@@ -21,6 +23,14 @@ export function maskOnly(recall: Recall, session: Session, text: string): string
   const known = maskers.fromVault(session.memory.vault, true);
   const find: Finder = (field) => [...maskers.findInDocument(field), ...known(field)];
   return maskJson(text, find, (values) => session.placeholders(values, "model")) as string;
+}
+
+/** Masks what no model will read, under placeholders that no model can have restored. */
+export function maskUnread({ engine, caller, memory }: Recall, value: Json): Json | Promise<Json> {
+  const { maskers, parts } = engine;
+  if (!maskers.masksAnything) return value;
+  const find: Finder = (text) => [...maskers.findAnywhere(text), ...memory.vault.recognise(text, "model")];
+  return maskJson(value, find, parts.sessions.masker(caller, memory, "log"));
 }
 
 /** Checks tool data that did not pass through the gate, as an untrusted document. Gives the text for the model. */
@@ -60,8 +70,8 @@ export async function screenFields(
   value: Json,
 ): Promise<{ value: Json; suspect: boolean }> {
   const fields = new Set<string>();
-  mapText(value, (text) => {
-    fields.add(text);
+  mapText(value, (text, key) => {
+    if (!isBound(text, key)) fields.add(text);
     return text;
   });
   // One reading settles the usual case, in which nothing is found.
@@ -70,7 +80,12 @@ export async function screenFields(
   const checked = new Map<string, string>();
   for (const text of fields) checked.set(text, assertChecked(await screenAside(recall, stage, text)).text ?? WITHHELD);
   return {
-    value: mapText(value, (text) => checked.get(text) as string),
+    value: mapText(value, (text, key) => (isBound(text, key) ? text : (checked.get(text) as string))),
     suspect: whole.findings.some(({ hazard }) => hazard !== "pii" && hazard !== "secret"),
   };
+}
+
+/** A schema's limit can look like a phone number, and a provider refuses one that is not a number. */
+function isBound(text: string, key = ""): boolean {
+  return SCHEMA_BOUND.test(key) && Number.isFinite(Number(text));
 }

@@ -4,7 +4,7 @@ import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
 import { noteKey, Recall } from "./history-memory.js";
-import { assertChecked, maskOnly, screenFields, taint, WITHHELD } from "./history-screening.js";
+import { assertChecked, maskOnly, maskUnread, screenFields, taint, WITHHELD } from "./history-screening.js";
 import {
   type ApprovedCall,
   approvedCalls,
@@ -34,12 +34,18 @@ export interface DefinitionEntry {
   value: Json;
 }
 
+/** What the provider gets but the model never reads, such as stop sequences. It is only masked. */
+export interface SettingEntry {
+  kind: "setting";
+  value: Json;
+}
+
 /** An image, file or sound. No check can read it, so it counts as untrusted content. */
 export interface MediaEntry {
   kind: "media";
 }
 
-export type Entry = TextEntry | ReasoningEntry | DefinitionEntry | MediaEntry | CallEntry | ResultEntry;
+export type Entry = TextEntry | ReasoningEntry | DefinitionEntry | SettingEntry | MediaEntry | CallEntry | ResultEntry;
 
 export interface HistoryOptions {
   /** The request's system text holds nothing retrieved, so it may vouch for values. Default false. */
@@ -135,6 +141,7 @@ class Reconciler {
       if (entry.kind === "user")
         this.#rewrite(entry, await this.#user(entry, { latest: index === latestUser, unanswered: index > answered }));
       else if (entry.kind === "definition") entry.value = await this.#definition(entry.value);
+      else if (entry.kind === "setting") entry.value = await maskUnread(recall, entry.value);
       else if (entry.kind === "media") await this.#media();
       else if (entry.kind !== "call") this.#rewrite(entry, await this.#text(entry));
     }

@@ -14,9 +14,9 @@ type Transcript = [kind: string, text: string][];
 /**
  * The conversation of a client that names none, recognised by the history that it sends.
  *
- * A released call's id holds the conversation's random token. A history without one is looked up by the bookmark that
- * its last reply left. Two people can have the very same history, so a bookmark is taken, never shared: each gets a
- * conversation that holds nothing but that history. Any other history starts a new conversation.
+ * Within a turn, a released call's id holds the conversation's random token. Otherwise the history is looked up by the
+ * bookmark that its last reply left. Two people can have the very same history, so a bookmark is taken, never shared:
+ * each gets a conversation that holds nothing but that history. Any other history starts a new conversation.
  */
 export class Thread {
   readonly id: string;
@@ -36,7 +36,7 @@ export class Thread {
     return runtime.use(async ({ store }) => {
       const transcript = transcriptOf(entries);
       const idOf = (token: string): string => `${PREFIX}${token}-${store.keys.sign("owner", owner).slice(0, 12)}`;
-      const token = entries.map((entry) => entry.kind === "call" && OWN_CALL_ID.exec(entry.id)?.[1]).findLast(Boolean);
+      const token = tokenOf(entries);
       const id = token ? idOf(token) : await takeBookmark(store, owner, transcript);
       return new Thread(store, owner, transcript, id ?? idOf(randomBytes(TOKEN_BYTES).toString("hex")));
     });
@@ -62,6 +62,16 @@ export class Thread {
   };
 }
 
+/** Calls of earlier turns do not count: a shared chat or a stock example shows the same ones to many people. */
+function tokenOf(entries: readonly Entry[]): string | undefined {
+  const asked = entries.findLastIndex(({ kind }) => kind === "user");
+  const replied = entries.findLastIndex(({ kind }, index) => kind === "assistant" && index < asked);
+  return entries
+    .slice(replied + 1)
+    .map((entry) => (entry.kind === "call" ? OWN_CALL_ID.exec(entry.id)?.[1] : undefined))
+    .findLast(Boolean);
+}
+
 async function takeBookmark(store: Store, owner: string, transcript: Transcript): Promise<string | undefined> {
   const replied = transcript.findLastIndex(([kind]) => kind === "assistant") + 1;
   if (replied === 0) return undefined;
@@ -83,11 +93,11 @@ function bookmarkOf({ keys }: Store, owner: string, transcript: Transcript): str
   return keys.sign("bookmark", owner, JSON.stringify(transcript));
 }
 
-/** Clients trim replies, join their blocks and leave reasoning out, so none of that counts. */
+/** Clients trim replies, join their blocks, leave reasoning out and vary their metadata, so none of that counts. */
 function transcriptOf(entries: readonly Entry[], before: Transcript = []): Transcript {
   const transcript = [...before];
   for (const entry of entries) {
-    if (entry.kind === "reasoning" || entry.kind === "media") continue;
+    if (entry.kind === "reasoning" || entry.kind === "media" || entry.kind === "setting") continue;
     if (entry.kind === "assistant") {
       const earlier = transcript.at(-1)?.[0] === "assistant" ? transcript.pop()?.[1] : "";
       transcript.push([entry.kind, earlier + entry.text.replace(/\s+/g, "")]);

@@ -1,6 +1,6 @@
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
-import type { UpstreamReply } from "../adapters/wire/upstream.js";
+import { MASKED, readBody, type UpstreamReply } from "../adapters/wire/upstream.js";
 import { invalidOption } from "../core/errors.js";
 import { assertKnownKeys } from "../core/options.js";
 import { parseUrl } from "./access/hosts.js";
@@ -29,6 +29,7 @@ export interface Caller {
 /** One configured upstream. Nothing in a request can change where it is reached. */
 export class Upstream {
   readonly #base: URL;
+  readonly #key: string | undefined;
   readonly #credentials: Record<string, string> | undefined;
 
   constructor(name: string, options: UpstreamOptions, keyHeader: (typeof KEY_HEADERS)[number]) {
@@ -40,11 +41,19 @@ export class Upstream {
     if (key && !/^[\x21-\x7e]+$/.test(key))
       throw invalidOption(`The key of \`${name}\` holds a space or another stray character.`, "Copy it again.");
     this.#base = base;
+    this.#key = key;
     this.#credentials = key ? { [keyHeader]: keyHeader === "authorization" ? `Bearer ${key}` : key } : undefined;
   }
 
+  async send(path: string, caller: Caller, body: string | undefined, signal: AbortSignal): Promise<UpstreamReply> {
+    const reply = await this.#request(path, caller, body, signal);
+    if (reply.status < 400 || !this.#key) return reply;
+    // Some servers quote the key that they refuse, and it is not the client's to see.
+    return { ...reply, body: [Buffer.from((await readBody(reply)).replaceAll(this.#key, MASKED))] };
+  }
+
   /** Node's own client: it never follows a redirect, and it costs a fraction of what `fetch` does. */
-  send(path: string, caller: Caller, body: string | undefined, signal: AbortSignal): Promise<UpstreamReply> {
+  #request(path: string, caller: Caller, body: string | undefined, signal: AbortSignal): Promise<UpstreamReply> {
     const url = new URL(this.#base);
     url.pathname = url.pathname.replace(/\/+$/, "") + path;
     const request = url.protocol === "https:" ? httpsRequest : httpRequest;

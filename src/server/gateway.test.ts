@@ -64,6 +64,11 @@ describe("keys", () => {
     expect(JSON.stringify(upstream.requests)).not.toContain(BANISTER_KEY);
   });
 
+  test("an upstream's error cannot show the client the gateway's key", async () => {
+    const { clientsFor } = await setUp([{ status: 401, body: { error: { message: `No ${PROVIDER_KEY} here` } } }]);
+    await expect(clientsFor().openai.chat.completions.create(hello)).rejects.toThrow("401 No [masked] here");
+  });
+
   test("a wrong key, or another user's conversation, reaches no model", async () => {
     const { clientsFor, upstream } = await setUp(["Hi."]);
     const { openai } = clientsFor({ id: "c-1", user: "asha" });
@@ -119,6 +124,26 @@ describe("a client that names no conversation", () => {
     messages.push({ role: "user", content: "Look" });
     for (const _person of [1, 2]) await openai.chat.completions.create({ model, messages });
     expect(await conversations()).toBe(2);
+  });
+
+  test("never shares a vault with someone who copied its history, tool calls included", async () => {
+    const script = [{ toolCalls: [{ name: "look", args: {} }] }, "Found.", "Noted.", "It is [EMAIL_1] for you."];
+    const { clientsFor } = await setUp(script, { tools: { look: tool({ effect: "read" }) } });
+    const [asha, ravi] = [chatter(clientsFor().openai), chatter(clientsFor().openai)];
+    await asha.say("Look");
+    ravi.messages.push(...asha.messages);
+    await asha.say("I am asha.rao@gmail.com");
+    expect(await ravi.say("Who am I?")).toBe("It is [EMAIL_1] for you.");
+  });
+
+  test("keeps its conversation when only its metadata changes", async () => {
+    const { clientsFor, conversations } = await setUp(["Hi.", "Bye."]);
+    const metadata = { trace: "one" };
+    const { say } = chatter(clientsFor().openai, { metadata });
+    await say("Hello");
+    metadata.trace = "two";
+    await say("Bye");
+    expect(await conversations()).toBe(1);
   });
 
   test("is told apart by the body's user, even with a copied history", async () => {

@@ -44,10 +44,12 @@ export function gateway(guard: Guard, options: GatewayOptions = {}): Hono {
   assertKnownKeys("`gateway`", options, [...WIRE_OPTION_KEYS, "upstream", "anthropicUpstream"]);
   assertWireOptions(options);
   const { upstream, anthropicUpstream, ...wireOptions } = options;
-  const { onError } = Guard.runtimeOf(guard).settings;
+  const { screens, onError } = Guard.runtimeOf(guard).settings;
   const app = new Hono();
   const answering = (format: WireFormat, work: (c: GatewayContext) => Promise<Response>) => (c: Context) =>
-    work(c).catch((error: unknown) => errorResponse(format, error, c.req.raw.signal.aborted ? () => {} : onError));
+    work(c).catch((error: unknown) =>
+      errorResponse(format, error, { screens, onError: c.req.raw.signal.aborted ? () => {} : onError }),
+    );
   const relaying = (format: WireFormat, to: Upstream, path: string) =>
     answering(format, (c) => relay(guard, c, format, wireOptions, (...rest) => to.send(path, callerOf(c), ...rest)));
 

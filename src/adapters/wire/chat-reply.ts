@@ -1,7 +1,14 @@
 import { z } from "zod";
-import type { JsonObject } from "../../core/json.js";
 import { badReply, parseReply } from "./errors.js";
-import { type CallPart, type End, type Part, partEvent, type ReplyEvent } from "./format.js";
+import {
+  type CallPart,
+  type End,
+  type Part,
+  partEvent,
+  type ReplyEvent,
+  type StreamReader,
+  startEvent,
+} from "./format.js";
 import { absent, anyJson, headFields, logprobsOf, words } from "./schemas.js";
 
 const position = z.int().min(0).max(1000);
@@ -17,7 +24,7 @@ const message = z.object({
       z.object({
         index: position.nullish(),
         id: words,
-        type: z.literal("function").nullish(),
+        type: z.enum(["function", ""]).nullish(),
         function: z.object({ name: words, arguments: words }).nullish(),
       }),
     )
@@ -29,18 +36,18 @@ type Message = z.infer<typeof message>;
 
 const head = z.object({
   ...headFields,
-  created: z.number().optional(),
+  created: z.number().nullish(),
   service_tier: words,
   system_fingerprint: words,
 });
-const choice = { index: position.default(0), finish_reason: words };
+const choice = { index: position.nullish(), finish_reason: words };
 const logprobs = z.object({ content: anyJson.optional() }).nullish();
 const completion = head.extend({
   choices: z.array(z.object({ ...choice, message, logprobs })).min(1),
   usage: anyJson.optional(),
 });
 const chunk = head.extend({
-  choices: z.array(z.object({ ...choice, delta: message.nullish() })).default([]),
+  choices: z.array(z.object({ ...choice, delta: message.nullish() })).nullish(),
   usage: anyJson.optional(),
   error: z.object({ message: words }).nullish(),
 });
@@ -100,28 +107,31 @@ export function readReply(body: unknown): ReplyEvent[] {
     return draft.parts(each.logprobs?.content).map((part) => partEvent(part, index));
   });
   const finish = choices.map(({ finish_reason }) => finish_reason);
-  return [{ type: "start", head: rest as JsonObject }, ...parts, { type: "end", finish, usage, model: rest.model }];
+  return [startEvent(rest), ...parts, { type: "end", finish, usage, model: rest.model }];
 }
 
-export function streamReader(): (data: string) => ReplyEvent[] {
+export function streamReader(): StreamReader {
   const drafts: Draft[] = [];
   const end: End = { type: "end", finish: [] };
   let started = false;
   return (data) => {
-    if (data === "[DONE]")
+    // Some servers send no `[DONE]`, but they do say why each choice ended.
+    if (data === null && !(started && drafts.every((_draft, index) => end.finish[index]))) return [];
+    if (data === null || data === "[DONE]")
       return [...drafts.flatMap((draft, index) => draft.parts().map((part) => partEvent(part, index))), end];
     const { choices, usage, error, ...rest } = parseReply(chunk, data);
     if (error) throw badReply(`The upstream failed in mid-stream: ${error.message}`);
     end.usage = usage ?? end.usage;
-    if (choices.length === 0) return [];
+    if (!choices?.length) return [];
     end.model = rest.model;
-    const events: ReplyEvent[] = started ? [] : [{ type: "start", head: rest as JsonObject }];
+    const events: ReplyEvent[] = started ? [] : [startEvent(rest)];
     started = true;
-    for (const { index, delta, finish_reason } of choices) {
+    for (const { index: given, delta, finish_reason } of choices) {
+      const index = given ?? 0;
       drafts[index] ??= new Draft();
       const draft = drafts[index];
       draft.add(delta ?? {});
-      end.finish[index] ??= finish_reason;
+      end.finish[index] ||= finish_reason;
       if (!delta?.content) continue;
       if (index > 0) draft.text += delta.content;
       else {

@@ -52,6 +52,8 @@ const SETTINGS = [
   ...["tool_choice", "response_format", "prediction", "stop", "logit_bias", "modalities", "metadata", "user"],
   ...["safety_identifier", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention", "service_tier"],
   ...["reasoning_effort", "verbosity"],
+  // What compatible servers add.
+  ...["reasoning", "thinking", "chat_template_kwargs", "provider"],
 ];
 
 /** Reads a Chat Completions request. */

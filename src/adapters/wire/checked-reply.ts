@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.js";
+import { PLACEHOLDER } from "../../core/placeholders.js";
 import type { Verdict } from "../../core/verdict.js";
 import { Conversation } from "../../guard/conversation.js";
 import { type Refusal, rememberReply } from "../history.js";
@@ -22,6 +23,14 @@ type Source = AsyncIterator<ReplyEvent> | Iterator<ReplyEvent>;
 const START: ReplyEvent = { type: "start", head: {} };
 const END: End = { type: "end", finish: [] };
 
+/** How the formats say that the model did not get to finish. Its last call may lack arguments, and still parse. */
+const CUT_SHORT = new Set([
+  ...["length", "content_filter", "incomplete"],
+  ...["max_tokens", "refusal", "model_context_window_exceeded", "schema_enforcement_failed"],
+]);
+
+const JSON_MARK = new RegExp(`\\\\.|"|${PLACEHOLDER.source}`, "g");
+
 /** Banister's answer in the model's place. */
 export async function refusalReply(context: ReplyContext, { action, reply, ticket }: Refusal): Promise<ReplyEvent[]> {
   await rememberReply(context.chat, { kind: "assistant", text: reply });
@@ -36,6 +45,17 @@ export function callReply(call: CallPart): ReplyEvent[] {
 
 function ownWords({ structured }: ReplyContext, text: string): ReplyEvent {
   return partEvent({ kind: structured ? "refusal" : "text", text });
+}
+
+/** Rewrites the pieces of one text. In JSON, a placeholder that stands for a number needs quotes. */
+function placeholderQuoter({ structured }: ReplyContext): (piece: string) => string {
+  if (!structured) return (piece) => piece;
+  let inString = false;
+  return (piece) =>
+    piece.replace(JSON_MARK, (mark) => {
+      if (mark === '"') inString = !inString;
+      return !inString && mark.startsWith("[") ? `"${mark}"` : mark;
+    });
 }
 
 /** The model's reply, checked. Its calls wait for the end, and are released only if all of its text passed. */
@@ -92,7 +112,7 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
     if (part.streamed || part.text === "" || (choice === 0 && this.#refused)) return [];
     const { chat, signal, structured } = this.#context;
     const verdict = await chat.output(part.text, { signal });
-    const text = verdict.text ?? verdict.reply;
+    const text = placeholderQuoter(this.#context)(verdict.text ?? verdict.reply);
     const kind = verdict.text === undefined && structured ? "refusal" : part.kind;
     const logprobs = text === part.text ? part.logprobs : undefined;
     return [partEvent(await this.#delivered({ ...part, kind, text, logprobs }, verdict, choice), choice)];
@@ -103,7 +123,9 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
     const { item } = first;
     const stream = chat.stream(this.#deltas(first), { signal });
     let text = "";
-    for await (const piece of stream) {
+    const quote = placeholderQuoter(this.#context);
+    for await (const checked of stream) {
+      const piece = quote(checked);
       text += piece;
       yield { type: "delta", text: piece, item };
     }
@@ -123,10 +145,8 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
   async #delivered(part: TextPart, verdict: Verdict, choice = 0): Promise<TextPart> {
     const passed = verdict.text !== undefined;
     if (choice === 0) this.#said += part.text;
-    if (!passed) {
-      if (choice === 0) this.#refused = verdict;
-      await rememberReply(this.#context.chat, { kind: "assistant", text: part.text });
-    }
+    if (choice === 0 && !passed) this.#refused = verdict;
+    if (part.text !== verdict.text) await rememberReply(this.#context.chat, { kind: "assistant", text: part.text });
     const { citations } = part;
     if (!passed || citations === undefined) return { ...part, citations: undefined };
     return { ...part, citations: (await this.#aside((recall) => screenFields(recall, "output", citations))).value };
@@ -151,7 +171,7 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
       const { action, ticket } = this.#refused;
       return [ending({ action, ...(ticket && { ticket }) })];
     }
-    if (this.#calls.length === 0) return [end];
+    if (this.#calls.length === 0 || CUT_SHORT.has(end.finish[0] ?? "")) return [end];
     const { released, withheld } = await releaseCalls(chat, this.#calls, nameCall, signal);
     const calls = released.map((call) => partEvent(call));
     if (withheld.length === 0) return [...calls, end];

@@ -24,6 +24,12 @@ const NEXT_STEPS = new Map([
   ["function_call", LEGACY],
 ]);
 
+/** Known fields that the model never reads. A stop sequence looks just like an injected role marker. */
+const UNREAD = new Set([
+  ...["stop", "stop_sequences", "logit_bias", "metadata", "user", "safety_identifier", "prompt_cache_key"],
+  ...["provider", "user_profile_id", "workspace_id"],
+]);
+
 type Content = string | { type: string; text?: string }[];
 
 /** Gathers a request's text as entries, and puts each back where it came from once it has been checked. */
@@ -86,11 +92,15 @@ export class Fields {
     });
   }
 
-  definition<Key extends string>(holder: { [K in Key]?: unknown }, key: Key): void {
+  definition<Key extends string>(
+    holder: { [K in Key]?: unknown },
+    key: Key,
+    kind: "definition" | "setting" = "definition",
+  ): void {
     const value = holder[key] as Json | undefined;
     if (value === undefined || value === null) return;
     assertNesting(value);
-    this.add({ kind: "definition", value }, (checked) => {
+    this.add({ kind, value }, (checked) => {
       holder[key] = checked.value;
     });
   }
@@ -101,17 +111,22 @@ export class Fields {
    */
   settings(given: JsonObject, read: object, known: readonly string[]): () => JsonObject {
     const plain: JsonObject = {};
-    const worded: JsonObject = {};
+    const worded: { definition?: JsonObject; setting?: JsonObject } = {};
     for (const [name, value] of Object.entries(given)) {
       if (value === null || Object.hasOwn(read, name)) continue;
       const nextStep = value === false ? undefined : NEXT_STEPS.get(name);
+      const kind = UNREAD.has(name) ? "setting" : "definition";
       if (!nextStep && (typeof value === "number" || typeof value === "boolean")) plain[name] = value;
-      else if (known.includes(name)) worded[name] = value;
+      else if (known.includes(name)) worded[kind] = { ...worded[kind], [name]: value };
       else throw badRequest(`Banister cannot inspect \`${name.slice(0, 60)}\`.`, nextStep ?? "Leave it out.");
     }
-    const holder = { worded };
-    if (Object.keys(worded).length > 0) this.definition(holder, "worded");
-    return () => ({ ...plain, ...holder.worded });
+    for (const kind of ["definition", "setting"] as const) this.definition(worded, kind, kind);
+    return () => ({ ...plain, ...worded.definition, ...worded.setting });
+  }
+
+  /** Runs `tidy` once the entries so far have been put back. */
+  afterwards(tidy: () => void): void {
+    this.#putBack.push(tidy);
   }
 
   putBack(): void {

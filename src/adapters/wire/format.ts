@@ -60,7 +60,7 @@ export interface End {
   type: "end";
   /** Why each choice ended, in the format's own words. */
   finish: (string | null | undefined)[];
-  model?: string | undefined;
+  model?: string | null | undefined;
   usage?: Json | undefined;
   /** More fields for the end of the reply. */
   tail?: JsonObject | undefined;
@@ -80,6 +80,9 @@ export interface WholeReply {
   end: End;
 }
 
+/** Reads the data of each event of one stream, and is then given `null` if the body closed before an `end`. */
+export type StreamReader = (data: string | null) => ReplyEvent[];
+
 /**
  * One API's translation to and from the terms above. Bodies are rebuilt in both directions, never patched, so a field
  * that a format does not know cannot carry text past the checks.
@@ -87,13 +90,18 @@ export interface WholeReply {
 export interface WireFormat {
   readRequest(body: JsonObject): WireRequest;
   readReply(body: unknown): ReplyEvent[];
-  /** Makes a reader for the data of each event of one stream. */
-  streamReader(): (data: string) => ReplyEvent[];
+  streamReader(): StreamReader;
   writeReply(reply: WholeReply, request: WireRequest): JsonObject;
   /** Makes a writer of server-sent events for one stream. */
   streamWriter(request: WireRequest): (event: ReplyEvent) => string;
   writeError(error: WireError): JsonObject;
   writeStreamError(error: WireError): string;
+}
+
+/** What the upstream left out or left null is made up when the reply is written. */
+export function startEvent(fields: Record<string, Json | undefined>): Start {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== null);
+  return { type: "start", head: Object.fromEntries(given) as JsonObject };
 }
 
 export function partEvent(part: Part, choice = 0): ReplyEvent {

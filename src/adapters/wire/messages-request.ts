@@ -65,7 +65,7 @@ const schema = z.object({
 
 const SETTINGS = [
   ...["tool_choice", "output_config", "output_format", "thinking", "stop_sequences", "metadata", "cache_control"],
-  ...["service_tier", "speed", "inference_geo"],
+  ...["service_tier", "speed", "inference_geo", "user_profile_id", "workspace_id"],
 ];
 
 /** Reads an Anthropic Messages request. */
@@ -129,6 +129,7 @@ function readAttachment(fields: Fields, block: z.infer<typeof attachment>): void
 
 function readAssistant(fields: Fields, each: Extract<Message, { role: "assistant" }>): void {
   const { content } = each;
+  const unfit = new Set<object>();
   fields.text("assistant", each, "content");
   for (const block of typeof content === "string" ? [] : content) {
     if (block.type === "text") fields.text("assistant", block, "text");
@@ -137,10 +138,13 @@ function readAssistant(fields: Fields, each: Extract<Message, { role: "assistant
     else {
       fields.add({ kind: "reasoning", text: block.thinking, seal: block.signature }, (checked) => {
         // Its signature would not fit, and the upstream would refuse this history for ever.
-        if (checked.text === "" && block.thinking !== "")
-          each.content = (each.content as (typeof block)[]).filter((other) => other !== block);
+        if (checked.text === "" && block.thinking !== "") unfit.add(block);
         block.thinking = checked.text;
       });
     }
   }
+  if (typeof content === "string") return;
+  fields.afterwards(() => {
+    each.content = content.filter((block) => !unfit.has(block));
+  });
 }

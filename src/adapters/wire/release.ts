@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { findCall } from "../../actions/call.js";
 import type { Outcome } from "../../actions/outcome.js";
-import { type JsonObject, toJson } from "../../core/json.js";
+import { type Json, type JsonObject, toJson } from "../../core/json.js";
 import type { Claim } from "../../guard/calls.js";
 import { Conversation } from "../../guard/conversation.js";
 import { Recall } from "../history-memory.js";
@@ -33,6 +34,9 @@ export async function releaseCalls(
   for (const call of proposed) {
     // A call claimed for a client that has left would have to be settled by a person.
     signal.throwIfAborted();
+    // A call whose result never came back is not yet among the conversation's messages.
+    const earlier = await recall.write((session) => findCall(session, nameCall(call.id)));
+    if (earlier?.status === "running" && isNewAction(recall, earlier, call)) taken.add(earlier.id);
     const callId = callIdFor(recall, call, taken, nameCall);
     const answer = await claim(chat, call.name, call.args, callId);
     if (answer.status === "claimed") released.push({ ...call, id: callId, args: toJson(answer.args) });
@@ -44,7 +48,8 @@ export async function releaseCalls(
 /** The model's id for a call, or a new one if that is unusable or spoken for. It is added to `taken`. */
 export function callIdFor(recall: Recall, call: CallPart, taken: Set<string>, nameCall: NameCall): string {
   const named = nameCall(call.id);
-  const reused = !USABLE_ID.test(named) || taken.has(named) || isNewUnderOldId(recall, named, call);
+  const earlier = recall.told(named)?.call;
+  const reused = !USABLE_ID.test(call.id) || taken.has(named) || (earlier && isNewAction(recall, earlier, call));
   const callId = reused ? nameCall(`call_${crypto.randomUUID().replaceAll("-", "")}`) : named;
   taken.add(callId);
   return callId;
@@ -72,10 +77,10 @@ function claim(chat: Conversation, name: string, args: unknown, callId: string):
 }
 
 /** Some servers number their calls afresh in each reply. Only the same action under the same id is a replay. */
-function isNewUnderOldId(recall: Recall, id: string, { name, args }: CallPart): boolean {
-  const earlier = recall.told(id)?.call;
-  if (!earlier) return false;
+function isNewAction(recall: Recall, earlier: { tool: string; args: Json }, { name, args }: CallPart): boolean {
   const given = typeof args === "string" ? parseObject(args || "{}") : (args as JsonObject);
   const isRead = recall.engine.settings.tools.get(name)?.facts.effect === "read";
-  return isRead || earlier.tool !== name || !isDeepStrictEqual(earlier.args, given && recall.remask(given));
+  return (
+    isRead || earlier.tool !== name || !isDeepStrictEqual(recall.remask(earlier.args), given && recall.remask(given))
+  );
 }

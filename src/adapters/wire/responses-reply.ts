@@ -1,7 +1,15 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../../core/json.js";
 import { badReply, parseReply } from "./errors.js";
-import { type End, type Part, partEvent, type ReplyEvent, type Start } from "./format.js";
+import {
+  type End,
+  type Part,
+  partEvent,
+  type ReplyEvent,
+  type Start,
+  type StreamReader,
+  startEvent,
+} from "./format.js";
 import { reasoningItem, reasoningOf } from "./responses-request.js";
 import { anyJson, headFields, logprobsOf, words } from "./schemas.js";
 
@@ -32,7 +40,7 @@ type Item = z.infer<typeof item>;
 
 const response = z.object({
   ...headFields,
-  created_at: z.number().optional(),
+  created_at: z.number().nullish(),
   service_tier: words,
   status: words,
   error: z.object({ message: words }).nullish(),
@@ -46,16 +54,17 @@ const streamEvent = z.object({
   type: z.string(),
   delta: anyJson.optional(),
   message: words,
+  error: response.shape.error,
   item: item.optional(),
   response: response.extend({ output: z.array(item).nullish() }).optional(),
 });
 
 function startOf({ id, model, created_at, service_tier }: UpstreamResponse): Start {
-  return { type: "start", head: JSON.parse(JSON.stringify({ id, model, created_at, service_tier })) };
+  return startEvent({ id, model, created_at, service_tier });
 }
 
 function endOf({ status, error, incomplete_details, usage, model }: UpstreamResponse): End {
-  if (error || status === "failed") throw badReply(`The upstream failed: ${error?.message}`);
+  if (error || status === "failed") throw badReply(`The upstream failed: ${error?.message ?? "it gave no reason."}`);
   const tail = { incomplete_details: (incomplete_details ?? null) as Json };
   return { type: "end", finish: [status], usage, model, tail };
 }
@@ -96,7 +105,7 @@ export function readReply(body: unknown): ReplyEvent[] {
 }
 
 /** Each text is read once, from its deltas if it has any. The events that repeat it are written anew. */
-export function streamReader(): (data: string) => ReplyEvent[] {
+export function streamReader(): StreamReader {
   let open: JsonObject | undefined;
   let streamed = false;
   let finished = 0;
@@ -107,7 +116,7 @@ export function streamReader(): (data: string) => ReplyEvent[] {
     return parts.map((part) => partEvent(part));
   };
   return (data) => {
-    if (data === "[DONE]") return [];
+    if (data === null || data === "[DONE]") return [];
     const event = parseReply(streamEvent, data);
     switch (event.type) {
       case "response.created":
@@ -122,11 +131,12 @@ export function streamReader(): (data: string) => ReplyEvent[] {
         return event.item ? finish(event.item) : [];
       case "response.completed":
       case "response.incomplete":
-      case "response.failed":
         // An item that was cut short has no event of its own to finish it.
         return [...(event.response?.output ?? []).slice(finished).flatMap(finish), endOf(event.response ?? {})];
+      case "response.failed":
+        return [endOf({ ...event.response, status: "failed" })];
       case "error":
-        throw badReply(`The upstream failed in mid-stream: ${event.message}`);
+        throw badReply(`The upstream failed in mid-stream: ${event.message ?? event.error?.message}`);
       default:
         return [];
     }

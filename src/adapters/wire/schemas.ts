@@ -25,7 +25,7 @@ export function textOr<Part extends z.ZodType>(part: Part): z.ZodUnion<[z.ZodStr
 export const absent = z.null("it is not supported").optional();
 
 /** What a reply is known by. */
-export const headFields = { id: z.string().optional(), model: z.string().optional() };
+export const headFields = { id: words, model: words };
 
 /** Tokens with their alternatives, kept only if they spell `text` and so were checked with it. */
 export function logprobsOf(tokens: unknown, text: string): Json | undefined {

@@ -13,18 +13,25 @@ export interface UpstreamReply {
 /** Sends a body to the one upstream that was configured. It must follow no redirect. */
 export type Send = (body: string, signal: AbortSignal) => Promise<UpstreamReply>;
 
+/** Stands for a private value in an upstream's error. */
+export const MASKED = "[masked]";
+
 const LONGEST_REPLY_BYTES = 64 * 2 ** 20;
 
 /** What clients act on or report. Cookies and the like stay behind. */
 const RELAYED_HEADER = /^((x-)?request-id|retry-after(-ms)?|x-should-retry|(x|anthropic)-ratelimit-.*)$/;
 
-/** The upstream said no. The client gets its answer as it stands: the upstream saw only checked text. */
+/** The upstream said no. The client gets its status, its body and what it needs to retry. */
 export class UpstreamRefusal extends Error {
-  readonly response: Response;
+  readonly status: number;
+  readonly body: string;
+  readonly headers: Record<string, string>;
 
-  constructor(status: number, body: string, headers: Record<string, string>) {
-    super(`The upstream answered ${status}.`);
-    this.response = new Response(body, { status, headers: { ...headers, "content-type": "application/json" } });
+  constructor(reply: UpstreamReply, body: string) {
+    super(`The upstream answered ${reply.status}.`);
+    this.status = reply.status;
+    this.body = body;
+    this.headers = { ...relayedHeaders(reply), "content-type": "application/json" };
   }
 }
 
@@ -41,7 +48,7 @@ export async function askUpstream(send: Send, body: string, signal: AbortSignal)
   });
   if (reply.status >= 200 && reply.status < 300) return reply;
   const text = await readBody(reply);
-  if (reply.status >= 400) throw new UpstreamRefusal(reply.status, text, relayedHeaders(reply));
+  if (reply.status >= 400) throw new UpstreamRefusal(reply, text);
   throw badReply("The upstream answered with a redirect, which Banister never follows.");
 }
 
@@ -54,21 +61,29 @@ export async function readBody(reply: UpstreamReply): Promise<string> {
 /** A streamed reply's events. One that breaks off throws, so that half a reply is never taken for a whole one. */
 export async function* readEvents(format: WireFormat, reply: UpstreamReply): AsyncGenerator<ReplyEvent> {
   const read = format.streamReader();
-  const arrived: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
   let end: ReplyEvent | undefined;
   // Read to the last byte, or the connection could not be used again.
-  for await (const piece of piecesOf(reply)) {
-    parser.feed(piece);
-    for (const data of arrived.splice(0)) {
-      for (const event of end ? [] : read(data)) {
-        if (event.type === "end") end = event;
-        else yield event;
-      }
+  for await (const data of dataOf(reply)) {
+    for (const event of end ? [] : read(data)) {
+      if (event.type === "end") end = event;
+      else yield event;
     }
   }
   if (!end) throw badReply("The upstream's stream ended before its reply did.");
   yield end;
+}
+
+/** The data of each event, and then `null`. */
+async function* dataOf(reply: UpstreamReply): AsyncGenerator<string | null> {
+  const arrived: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
+  for await (const piece of piecesOf(reply)) {
+    parser.feed(piece);
+    yield* arrived.splice(0);
+  }
+  // The official clients take a last event that lacks its blank line.
+  parser.feed("\n\n");
+  yield* [...arrived, null];
 }
 
 async function* piecesOf({ body }: UpstreamReply): AsyncGenerator<string> {
