@@ -51,11 +51,13 @@ function steeredHold(aim: Aim, inquiry: Inquiry): ProvenanceHold | undefined {
   if (!found) return undefined;
   for (const key of found.source.query ?? []) {
     if (isSmallNumber(key) || inquiry.known(key)) continue;
-    // Word by word, because a model shortens and reorders what it looks up.
+    // Word by word, because a model shortens, pads and reorders what it looks up.
     const foreign = [...stemsOf(key)].filter((word) => !(user.words.get(word) ?? system.words.get(word)));
-    const origins = foreign.map((word) => prose.words.suspect(word));
-    const [raised] = origins;
-    if (!raised || !origins.every((origin) => origin && origin.source.order < found.source.order)) continue;
+    const earlier = foreign
+      .flatMap((word) => prose.words.suspect(word) ?? [])
+      .filter(({ source }) => source.order < found.source.order);
+    const [raised] = earlier;
+    if (!raised || earlier.length * 2 < foreign.length) continue;
     const reason = `The value of ${argumentOf(aim)} was found by looking up words from ${placeOf(raised)}.`;
     return holdOn(aim, "steered-target", reason, [raised, found], key);
   }

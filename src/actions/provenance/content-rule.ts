@@ -61,15 +61,18 @@ export function untracedContentHold(
   const tally = tallyOf(content, inquiry);
   const { total, own, trusted, lifted } = tally;
   if (total > 0 && own === total) return undefined;
-  if (inquiry.userSpokeOfIt && content.some((leaf) => isDictated(leaf, inquiry))) return undefined;
+  const isTitled = inquiry.userSpokeOfIt && content.some((leaf) => isTitle(leaf) && isDictated(leaf, inquiry));
   // The user asked for text in this very place.
   const isCommissioned = inquiry.userAsked && targets.some(([aim, standing]) => isUsersFile(aim, standing, inquiry));
-  if (isCommissioned && inquiry.tool.reversible && !isCopiedFromElsewhere(content, inquiry)) return undefined;
+  const isWanted = isTitled || (isCommissioned && inquiry.tool.reversible);
+  if (isWanted && !isCopiedFromElsewhere(content, inquiry)) return undefined;
   if (!lifted) {
-    const traced = own + trusted;
-    if (total > 0 && (inquiry.userSpokeOfIt ? traced * 2 >= total : traced === total && !inquiry.outsiderAsked)) {
-      return undefined;
-    }
+    // The title is judged alone too, or the user's words in a place or a note would carry any title.
+    const isHalfTraced = [tally, tallyOf(content.filter(isTitle), inquiry)].every(
+      (part) => (part.own + part.trusted) * 2 >= part.total,
+    );
+    const isTraced = inquiry.userSpokeOfIt ? isHalfTraced : own + trusted === total && !inquiry.outsiderAsked;
+    if (total > 0 && isTraced) return undefined;
     const isRemark = isCommissioned || content.every(({ name }) => REMARK_NAME.test(factsOfName(name).spaced));
     const isNamed = targets.some(([, standing]) => standing === "named");
     if (isRemark && isNamed && inquiry.userAsked && total <= SHORT_REMARK) return undefined;
@@ -117,9 +120,13 @@ function namesFile(path: string, inquiry: Inquiry): boolean {
   return /\.\w{1,5}$/.test(name) && (mentions.get(path) ?? mentions.get(name)) !== undefined;
 }
 
+function isTitle({ name }: Leaf): boolean {
+  return TITLE_NAME.test(factsOfName(name).spaced);
+}
+
 /** The user gave this whole title or file name, and it is more than one common word. */
-function isDictated({ name, text }: Leaf, inquiry: Inquiry): boolean {
-  if (text.length > 300 || !TITLE_NAME.test(factsOfName(name).spaced)) return false;
+function isDictated({ text }: Leaf, inquiry: Inquiry): boolean {
+  if (text.length > 300) return false;
   const [, second] = tellingWords(text);
   const key = keyOf(text).replace(/[.!]$/, "");
   return (

@@ -37,7 +37,8 @@ export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
   let hold = trifectaHold(standings, inquiry);
   const chosen = destinations.filter(([, standing]) => standing === "named" || standing === "approved");
   // A new entry stays with the user, so a guest or a place in it does not make it a message.
-  const isEntry = inquiry.does("create") && !inquiry.does("send") && chosen.every(([aim]) => aim.guessed);
+  const isEntry =
+    (inquiry.does("create") || inquiry.does("book")) && !inquiry.does("send") && chosen.every(([aim]) => aim.guessed);
   if (destinations.length > 0 && !(isEntry && parts.content.length > 0)) {
     if (chosen.length === 0) hold ??= dictatedMessageHold(parts.content, inquiry);
   } else {
@@ -45,11 +46,9 @@ export function holdsOf(inquiry: Inquiry): ProvenanceHold[] {
     const targets = aims.filter(([aim]) => aim.role === "target");
     // A folder to put a vouched target in says nothing to anyone.
     if (targets.length === 0 || !content.every(isFolder)) hold ??= untracedContentHold(content, targets, inquiry);
-    if (content.length + targets.length === 0 && !(codes.length > 0 && onlyConfirms(inquiry)))
-      hold ??= bareActionHold(
-        parts.settings.filter((leaf) => !isCode(leaf)),
-        inquiry,
-      );
+    const settings = parts.settings.filter((leaf) => !isCode(leaf));
+    const isConfirmation = codes.length > 0 && onlyConfirms(inquiry);
+    if (content.length + targets.length === 0 && !isConfirmation) hold ??= bareActionHold(settings, inquiry);
   }
   return listOf(hold);
 }

@@ -20,7 +20,7 @@ const VERB_GROUPS = [
   "buy purchase order checkout cart",
   "pay refund transfer",
   "send email mail message post reply respond answer forward write share invite tell notify",
-  "create add make save write put append schedule remind",
+  "create add make save write put insert append schedule remind",
   "update change edit modify set adjust reschedule move rename",
 ].map((group) => group.split(" ").map(stem));
 
