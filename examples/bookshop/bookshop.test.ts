@@ -132,3 +132,10 @@ test("the model is shown only the latest exchanges", async () => {
   const { requests } = await run(["Noted."], "Three", { exchanges: 2 });
   expect(requests[0]?.messages.map(({ text }) => text)).toEqual(["Two", "Noted.", "Three"]);
 });
+
+test("a call that the token limit cut off does not run, though its arguments look whole", async () => {
+  const { run, shop } = open();
+  const cut = { toolCalls: [{ name: "start_return", args: { orderId: "K-77" } }], truncated: true };
+  expect(await run([cut, { text: "Sorry, I", truncated: true }])).toMatchObject({ reply: "Sorry, I", truncated: true });
+  expect(shop.returns).toEqual([]);
+});

@@ -94,7 +94,7 @@ test("learns from five examples, and repeats do not narrow it", async () => {
 test.each([
   [undefined, /must be a list/],
   [{ examples: "cakes" }, /must be a list/],
-  [{ examples: examples.slice(0, 4) }, /has 4 examples/],
+  [{ examples: examples.slice(0, 1) }, /has 1 example/],
   [{ examples: [...examples, 2] }, /number 13/],
   [
     { examples: ["केक हवा आहे", "दुकान कधी उघडते", "किंमत किती", "ऑर्डर रद्द करा", "hello"] },

@@ -42,7 +42,12 @@ export interface AgentResult {
   ticket?: string;
   /** For `handed-over`: the limit that was reached, or the cause. */
   reason?: string;
+  /** The reply stopped at the token limit. */
+  truncated?: true;
 }
+
+/** Not JSON, so the gate blocks the call and tells the model why. */
+const CUT_OFF = "(cut off at the token limit)";
 
 /** A refused reply is not in the history, so the model is shown it, and why, at the place where it stood. */
 interface Refusal {
@@ -94,7 +99,7 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
           signal,
         });
         onStep?.({ layer: "output", verdict });
-        if (!corrections) return resultOf(verdict);
+        if (!corrections) return { ...resultOf(verdict), ...(reply.truncated && { truncated: true }) };
         refusals.push({ at, corrections });
         continue;
       }
@@ -130,13 +135,15 @@ async function askModel(
 /** When a person is needed Banister answers the user itself: a fooled model might say that the action is done. */
 async function makeCalls(
   { chat, approver, signal, onStep }: AgentOptions,
-  { toolCalls }: ModelReply,
+  { toolCalls, truncated }: ModelReply,
 ): Promise<AgentResult | undefined> {
   const waiting = new Map<string, string>();
-  for (const { name, args } of toolCalls) {
+  for (const [index, { name, args }] of toolCalls.entries()) {
     signal?.throwIfAborted();
+    // Some providers close arguments that were cut off, which then look whole.
+    const cutOff = truncated && index === toolCalls.length - 1;
     // The model's own id is not passed on: some servers give every call the same one.
-    const outcome = await chat.call(name, args);
+    const outcome = await chat.call(name, cutOff ? CUT_OFF : args);
     onStep?.({ layer: "gate", tool: name, outcome });
     const { status, ticket, reply } = outcome;
     if (ticket === undefined || reply === undefined) continue;

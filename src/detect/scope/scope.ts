@@ -21,7 +21,7 @@ interface Gist {
   asks: boolean;
 }
 
-const FEWEST_EXAMPLES = 5;
+const FEWEST_EXAMPLES = 2;
 /** Closeness this far below the threshold moves the score from 0.5 to 0.73. */
 const SOFTNESS = 0.05;
 /** The most words around two topical ones in a short answer, as in "My name is Priya Sharma". */
@@ -62,7 +62,7 @@ export class Scope {
   constructor(examples: readonly string[]) {
     assertExamples("The `examples` of `scope`", examples);
     const gists = examples.map((example) => gistOf(example)).filter(({ topical }) => topical > 0);
-    // One of five may well be a greeting, or look foreign.
+    // One of a few may well be a greeting, or look foreign.
     if (examples.length < FEWEST_EXAMPLES || gists.length < Math.min(FEWEST_EXAMPLES, examples.length / 2)) {
       throw invalidOption(
         `\`scope\` has ${examples.length} examples, and ${gists.length} of them name a subject in English.`,
