@@ -4,7 +4,8 @@ import type { AuditQuery } from "../audit/search.js";
 import { GuardError } from "../core/errors.js";
 import { oneLine } from "../core/printable.js";
 import type { Guard } from "../guard/guard.js";
-import { accountName, type StoreFlags, storeCommand, wholeNumber, withStoredGuard } from "./stored-guard.js";
+import { parsePositive } from "./flag-values.js";
+import { accountName, type StoreFlags, storeCommand, withStoredGuard } from "./stored-guard.js";
 import { badge, FLAGGED, print, printJson, styled } from "./terminal.js";
 
 type QueryFlags = StoreFlags & Omit<AuditQuery, "text" | "after" | "newestFirst">;
@@ -21,7 +22,7 @@ export function register(program: Command): void {
       .option("--action <action>", "such as block, held or approved")
       .option("--since <time>", "an ISO date, or an age such as 7d", moment)
       .option("--until <time>", "likewise", moment)
-      .option("--limit <count>", "default: all", wholeNumber);
+      .option("--limit <count>", "default: all", parsePositive);
 
   storeCommand(audit, "show", "show one conversation step by step")
     .argument("<conversation>")

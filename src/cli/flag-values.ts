@@ -14,3 +14,8 @@ export function parseCount(value: string): number {
   if (/^\d+$/.test(value)) return Number(value);
   throw new InvalidArgumentError("Give a whole number.");
 }
+
+export function parsePositive(given: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(given)) throw new InvalidArgumentError("Give a whole number above zero.");
+  return Number(given);
+}

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { invalidOption } from "../core/errors.js";
 import { oneLine } from "../core/printable.js";
+import { parsePositive } from "./flag-values.js";
 import { optionsFromPolicy } from "./guard-flags.js";
-import { wholeNumber, withStoredGuard } from "./stored-guard.js";
+import { withStoredGuard } from "./stored-guard.js";
 import { badge, CLEAN, FLAGGED, print, printJson, styled } from "./terminal.js";
 
 interface ReplayFlags {
@@ -26,7 +27,7 @@ export function register(program: Command): void {
     .addOption(new Option("--approve", "treat each held step as approved by a person").conflicts("audit"))
     .option("--audit", "replay the audit log, and list the decisions that change")
     .option("--store <path or URL>", "with --audit; default: the policy's, or .banister/banister.db")
-    .option("--days <count>", "with --audit: how far back to go; default 7", wholeNumber)
+    .option("--days <count>", "with --audit: how far back to go; default 7", parsePositive)
     .action((file: string | undefined, flags: ReplayFlags) => {
       if (flags.audit ? file !== undefined : flags.store !== undefined || flags.days !== undefined) {
         throw invalidOption("Replay either a file or the audit log.", "`--store` and `--days` go with `--audit`.");

@@ -7,7 +7,8 @@ import type { Guard } from "../guard/guard.js";
 import { describeTicket } from "../review/describe.js";
 import type { TicketQuery } from "../review/queue.js";
 import type { TicketSummary } from "../review/ticket.js";
-import { accountName, type StoreFlags, storeCommand, wholeNumber, withStoredGuard } from "./stored-guard.js";
+import { parsePositive } from "./flag-values.js";
+import { accountName, type StoreFlags, storeCommand, withStoredGuard } from "./stored-guard.js";
 import { badge, FLAGGED, print, printJson, styled } from "./terminal.js";
 
 interface ReviewFlags extends StoreFlags, Pick<TicketQuery, "status" | "conversation" | "limit"> {
@@ -42,7 +43,7 @@ export function register(program: Command): void {
   storeCommand(review, "list", "list tickets, oldest first")
     .addOption(new Option("--status <status>").choices(["open", "approved", "rejected", "all"]).default("open"))
     .option("--conversation <id>")
-    .option("--limit <count>", "default: all", wholeNumber)
+    .option("--limit <count>", "default: all", parsePositive)
     .action((flags: ReviewFlags) => withStoredGuard(flags, (guard) => list(guard, flags)));
   onTicket("show", "show a ticket with its conversation")
     .option("--reveal", "also show the masked values in the proposal; this is logged")

@@ -4,8 +4,8 @@ import { printable } from "../core/printable.js";
 import type { Guard } from "../guard/guard.js";
 import type { BanisterServer, Listening } from "../server/index.js";
 import type { Door, ServerOptions } from "../server/options.js";
+import { parsePositive } from "./flag-values.js";
 import { type GuardFlags, guardFromFlags } from "./guard-flags.js";
-import { wholeNumber } from "./stored-guard.js";
 import { print, styled } from "./terminal.js";
 
 interface Flags extends GuardFlags {
@@ -50,8 +50,8 @@ export function register(program: Command): void {
         .argParser(each)
         .env("BANISTER_WEBHOOK_URL"),
     )
-    .option("--retention-days <days>", "remove older log entries and finished conversations", wholeNumber)
-    .option("--rate-limit <requests>", "a second, for each key (default: 10000)", wholeNumber)
+    .option("--retention-days <days>", "remove older log entries and finished conversations", parsePositive)
+    .option("--rate-limit <requests>", "a second, for each key (default: 10000)", parsePositive)
     .option("--upstream <url>", "guard this OpenAI-compatible API (with /v1); its key is BANISTER_UPSTREAM_KEY")
     .option("--anthropic-upstream <url>", "guard this Anthropic API (without /v1); its key is BANISTER_ANTHROPIC_KEY")
     .option("--trust-system", "clients' system messages hold nothing retrieved, so they may vouch for values")

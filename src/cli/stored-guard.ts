@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { GuardError } from "../core/errors.js";
 import { Guard } from "../guard/guard.js";
 import { describeLocation, storeExists } from "../store/location.js";
@@ -38,9 +38,4 @@ export async function withStoredGuard(flags: GuardFlags, work: (guard: Guard) =>
 
 export function accountName(): string {
   return process.env.USER || userInfo().username;
-}
-
-export function wholeNumber(given: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(given)) throw new InvalidArgumentError("Give a whole number above zero.");
-  return Number(given);
 }

@@ -101,7 +101,13 @@ function jailbreak({ name, flow }: RailUse, parts: RailParts): Check[] {
 
 async function askServer(url: string, body: object, key: string | undefined, signal: AbortSignal): Promise<boolean> {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), signal, redirect: "error" });
+  const response = await fetch(url, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal,
+    redirect: "manual",
+  });
   const text = await response.text();
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   const answer: unknown = JSON.parse(text)?.jailbreak;
