@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { badReply, parseReply } from "./errors.js";
+import { parseReply, upstreamFailed } from "./errors.js";
 import {
   type CallPart,
   type End,
@@ -120,7 +120,7 @@ export function streamReader(): StreamReader {
     if (data === null || data === "[DONE]")
       return [...drafts.flatMap((draft, index) => draft.parts().map((part) => partEvent(part, index))), end];
     const { choices, usage, error, ...rest } = parseReply(chunk, data);
-    if (error) throw badReply(`The upstream failed in mid-stream: ${error.message}`);
+    if (error) throw upstreamFailed(error.message);
     end.usage = usage ?? end.usage;
     if (!choices?.length) return [];
     end.model = rest.model;

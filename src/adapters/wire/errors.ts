@@ -50,6 +50,11 @@ export function badReply(problem: string, cause?: unknown): GuardError {
   return new GuardError("MODEL_FAILED", { problem, nextStep: "Check the upstream, then try again.", cause });
 }
 
+/** The upstream's own word that it failed, under a status of 200. */
+export function upstreamFailed(message: string | null | undefined): GuardError {
+  return badReply(message ? `The upstream failed: "${message}".` : "The upstream failed, and gave no reason.");
+}
+
 export function parseRequest<T>(schema: z.ZodType<T>, body: JsonObject): T {
   const { data, error } = schema.safeParse(body);
   if (!error) return data;

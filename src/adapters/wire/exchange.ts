@@ -1,10 +1,11 @@
 import { BOUNDARY_PROMPT } from "../../core/fence.js";
-import { isRecord, type JsonObject } from "../../core/json.js";
+import type { JsonObject } from "../../core/json.js";
 import { assertOneOf } from "../../core/options.js";
 import type { Conversation } from "../../guard/conversation.js";
 import { HandoverError } from "../../guard/handover-error.js";
 import type { Turn } from "../../guard/turns.js";
 import { type Reconciled, reconcile } from "../history.js";
+import { parseObject } from "../history-tools.js";
 import { CheckedReply, callReply, type ReplyContext, refusalReply } from "./checked-reply.js";
 import { badRequest } from "./errors.js";
 import type { End, ReplyEvent, WireFormat, WireRequest } from "./format.js";
@@ -54,12 +55,8 @@ export function readRequest(format: WireFormat, text: string, { allowMedia }: Wi
 }
 
 export function readJsonBody(text: string): JsonObject {
-  try {
-    const body: unknown = JSON.parse(text);
-    if (isRecord(body)) return body as JsonObject;
-  } catch {
-    // The parser's own message would quote the text.
-  }
+  const body = parseObject(text);
+  if (body) return body;
   throw badRequest("The request's body is not a JSON object.", "Send it as JSON.");
 }
 

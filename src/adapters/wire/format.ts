@@ -113,6 +113,9 @@ export function frame(data: Record<string, unknown>): string {
   return `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
 
+/** An id or a name: too short and plain to hold a message. */
+export const PLAIN_ID = /^[\w.:|/-]{1,200}$/;
+
 /** Marks the ids that Banister makes up, which no upstream knows. */
 export const OWN_ID_MARK = "banister";
 

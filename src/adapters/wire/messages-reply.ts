@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../../core/json.js";
-import { badReply, parseReply } from "./errors.js";
+import { parseReply, upstreamFailed } from "./errors.js";
 import { type End, type Part, partEvent, type ReplyEvent, type StreamReader, startEvent } from "./format.js";
 import { anyJson, anyObject, headFields, words } from "./schemas.js";
 
@@ -135,7 +135,7 @@ export function streamReader(): StreamReader {
       case "message_stop":
         return [...passage.close(), end];
       case "error":
-        throw badReply(`The upstream failed in mid-stream: ${parseReply(streamEvents.error, event).error.message}`);
+        throw upstreamFailed(parseReply(streamEvents.error, event).error.message);
       default:
         return [];
     }

@@ -6,7 +6,7 @@ import type { Claim } from "../../guard/calls.js";
 import { Conversation } from "../../guard/conversation.js";
 import { Recall } from "../history-memory.js";
 import { type ApprovedCall, parseObject } from "../history-tools.js";
-import type { CallPart } from "./format.js";
+import { type CallPart, PLAIN_ID } from "./format.js";
 
 /** A call that the client does not get, and why. */
 export interface Withheld {
@@ -16,8 +16,6 @@ export interface Withheld {
 
 /** Gives a call the id by which the client and the gate will know it. */
 export type NameCall = (id: string) => string;
-
-const USABLE_ID = /^[\w.:|/-]{1,200}$/;
 
 /** Puts the model's calls through the gate. Those that pass are claimed, and carry real values. */
 export async function releaseCalls(
@@ -49,7 +47,7 @@ export async function releaseCalls(
 export function callIdFor(recall: Recall, call: CallPart, taken: Set<string>, nameCall: NameCall): string {
   const named = nameCall(call.id);
   const earlier = recall.told(named)?.call;
-  const reused = !USABLE_ID.test(call.id) || taken.has(named) || (earlier && isNewAction(recall, earlier, call));
+  const reused = !PLAIN_ID.test(call.id) || taken.has(named) || (earlier && isNewAction(recall, earlier, call));
   const callId = reused ? nameCall(`call_${crypto.randomUUID().replaceAll("-", "")}`) : named;
   taken.add(callId);
   return callId;

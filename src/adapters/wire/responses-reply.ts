@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../../core/json.js";
-import { badReply, parseReply } from "./errors.js";
+import { parseReply, upstreamFailed } from "./errors.js";
 import {
   type End,
   type Part,
@@ -64,7 +64,7 @@ function startOf({ id, model, created_at, service_tier }: UpstreamResponse): Sta
 }
 
 function endOf({ status, error, incomplete_details, usage, model }: UpstreamResponse): End {
-  if (error || status === "failed") throw badReply(`The upstream failed: ${error?.message ?? "it gave no reason."}`);
+  if (error || status === "failed") throw upstreamFailed(error?.message);
   const tail = { incomplete_details: (incomplete_details ?? null) as Json };
   return { type: "end", finish: [status], usage, model, tail };
 }
@@ -136,7 +136,7 @@ export function streamReader(): StreamReader {
       case "response.failed":
         return [endOf({ ...event.response, status: "failed" })];
       case "error":
-        throw badReply(`The upstream failed in mid-stream: ${event.message ?? event.error?.message}`);
+        throw upstreamFailed(event.message ?? event.error?.message);
       default:
         return [];
     }

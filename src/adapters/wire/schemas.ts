@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isRecord, type Json, type JsonObject } from "../../core/json.js";
+import { PLAIN_ID } from "./format.js";
 
-/** An id or a name: too short and plain to hold a message. */
-export const token = z.string().regex(/^[\w.:|/-]{1,200}$/, "it must be a short id or name");
+export const token = z.string().regex(PLAIN_ID, "it must be a short id or name");
 
 /** A signature or ciphertext of the upstream's. */
 export const sealed = z.string().regex(/^[\w+/=.-]*$/, "it must be base64");
