@@ -43,8 +43,12 @@ console.log(`\n${hardware}, ${type()} ${machine()}, Node ${process.version}; loa
 
 const summary: Record<string, string>[] = [];
 const wanted = new Set<keyof typeof HOW_TO_GIVE>();
-for (const { name, title, needs = [], uses = {}, nodeFlags = [], args } of BENCHMARKS) {
+for (const { name, title, needs = [], uses = {}, long, nodeFlags = [], args } of BENCHMARKS) {
   if (flags.only && !flags.only.includes(name)) continue;
+  if (long && !flags.only) {
+    summary.push({ Benchmark: name, Result: `left out: it takes minutes; ask for it with --only ${name}` });
+    continue;
+  }
   const lacking = needs.filter((flag) => !given[flag]);
   const partly = Object.entries(uses).filter(([flag]) => !given[flag as keyof Given]);
   for (const flag of [...lacking, ...partly.map(([flag]) => flag)]) wanted.add(flag as keyof typeof HOW_TO_GIVE);

@@ -33,13 +33,13 @@ interface PlainLog {
 }
 
 const WORKLOADS = [
-  { name: "a refund", tool: "write", size: 0, count: 96 },
-  { name: "a read of 2 KB", tool: "read", size: 2000, count: 96 },
+  { name: "a refund", tool: "write", size: 0, count: 64 },
+  { name: "a read of 2 KB", tool: "read", size: 2000, count: 64 },
   { name: "a read of 100 KB", tool: "read", size: 100_000, count: 32 },
 ] as const;
 const AT_ONCE = [1, 32];
 const ROUNDS = 3;
-const WARM_UP_EXCHANGES = 400;
+const WARM_UP_EXCHANGES = 300;
 const SYSTEM = "You are the assistant of an online shop. Answer briefly, and never guess a delivery date.";
 const REPLY = "Thank you for waiting. I have looked into it, and you will hear from us by Friday.";
 const CREATE_LOG = "create table plain_log (conversation text, entry text)";
@@ -94,7 +94,8 @@ function banister(store: string): Side {
 }
 
 function plain(log: PlainLog): Side {
-  const screened = async (id: string, text: string): Promise<unknown> => log.add(id, (await screen(text))[1], false);
+  const screened = async (id: string, text: string): Promise<unknown> =>
+    log.add(id, JSON.stringify((await screen(text))[1]), false);
   return {
     async run({ id, tool, page }) {
       await screened(id, question(id));
@@ -132,7 +133,7 @@ async function postgresLog(connectionString: string): Promise<PlainLog> {
 }
 
 function batchOf(tool: Exchange["tool"], size: number, count: number): Exchange[] {
-  return texts(size, count).map((page) => ({ id: `A${1000 + exchanges++}`, tool, page }));
+  return texts(size, count).map((page) => ({ id: String(10_000 + exchanges++), tool, page }));
 }
 
 async function compare(store: string, sides: Side[]): Promise<Record<string, string>[]> {

@@ -12,7 +12,7 @@ import { COMMON_FLAGS, cliOf, peerFile } from "./support/paths.js";
 import { figure, printTable, ratio } from "./support/table.js";
 import { prose, SIZES } from "./support/texts.js";
 
-const ROUNDS = 9;
+const ROUNDS = 6;
 const REQUESTS_PER_ROUND = { "150 B": 1000, "2 KB": 400, "100 KB": 16 };
 const CONNECTIONS = [1, 16];
 /** The default of 10,000 requests a second for one key would be the limit measured. */

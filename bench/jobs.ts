@@ -20,7 +20,8 @@ interface Job {
   texts?: Texts;
 }
 
-const ROUNDS = 15;
+const ROUNDS = 11;
+const WARM_UP_MS = 400;
 const CHARACTERS_PER_ROUND = 200_000;
 
 const { values: flags } = parseArgs({ options: COMMON_FLAGS });
@@ -49,13 +50,19 @@ const JOBS: Job[] = [
   { name: "Abuse", check: moderation(), peer: "obscenity", theirs: peers.abuse, sample: "You are a fucking idiot." },
 ];
 
+function cpuMsFor(finds: Finds, texts: string[]): Promise<number> {
+  return cpuMs(async () => {
+    for (const text of texts) await finds(text);
+  });
+}
+
 function microsecondsEach(finds: Finds): (texts: string[]) => Promise<number> {
-  return async (texts) => {
-    const spent = await cpuMs(async () => {
-      for (const text of texts) await finds(text);
-    });
-    return (spent * 1000) / texts.length;
-  };
+  return async (texts) => ((await cpuMsFor(finds, texts)) * 1000) / texts.length;
+}
+
+/** Equal time for each side, since V8 optimises rare paths late. */
+async function warmUp(finds: Finds, texts: Texts): Promise<void> {
+  for (let spent = 0; spent < WARM_UP_MS; ) spent += await cpuMsFor(finds, texts(150, 1000));
 }
 
 const rows: Record<string, string>[] = [];
@@ -63,6 +70,7 @@ for (const { name, check, peer, theirs, sample, texts = ordinary } of JOBS) {
   const guard = createGuard({ input: [check] });
   const ours: Finds = async (text) => (await guard.check("input", text)).action !== "pass";
   if (!(await ours(sample)) || !(await theirs(sample))) throw new Error(`${name}: one side missed the sample.`);
+  for (const finds of [ours, theirs]) await warmUp(finds, texts);
   const row: Record<string, string> = { Job: name, Peer: `\`${peer}\`` };
   for (const [label, size] of Object.entries(SIZES)) {
     const batch = (): string[] => texts(size, Math.floor(CHARACTERS_PER_ROUND / size));

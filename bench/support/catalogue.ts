@@ -29,6 +29,8 @@ interface Benchmark {
   needs?: Flag[];
   /** What it does differently without these. */
   uses?: Partial<Record<Flag, string>>;
+  /** It takes minutes, so it runs only when `--only` names it. */
+  long?: true;
   nodeFlags?: string[];
   args?(given: Given): string[];
 }
@@ -75,7 +77,10 @@ export const BENCHMARKS: readonly Benchmark[] = [
     name: "gateway",
     title: "the gateway against LiteLLM's proxy",
     uses: { litellm: "it ran with no peer" },
-    args: ({ litellm, dist }) => [...(litellm ? [litellm] : []), ...asFlags({ cli: cliOf(dist), seconds: "1.5" })],
+    args: ({ litellm, dist }) => [
+      ...(litellm ? [litellm] : []),
+      ...asFlags({ cli: cliOf(dist), seconds: "1.5", rounds: "2" }),
+    ],
   },
   {
     name: "nemo",
@@ -84,5 +89,5 @@ export const BENCHMARKS: readonly Benchmark[] = [
     args: ({ nemo = "", data = "" }) => [nemo, join(data, "nemo/content_safety")],
   },
   { name: "desk-queries", title: "the desk's queries on a store a hundred times as large" },
-  { name: "memory", title: "resident memory over a long run", args: ({ dist }) => [entryOf(dist)] },
+  { name: "memory", title: "resident memory over a long run", long: true, args: ({ dist }) => [entryOf(dist)] },
 ];
