@@ -35,7 +35,7 @@ function targetHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceH
   const asked = reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
   if (asked || !inquiry.outsiderAsked) return undefined;
   const raised = inquiry.raisedIn(aim.key, aim);
-  return raised || standing !== "named" ? unaskedHold(aim, raised) : undefined;
+  return raised || !reversible || standing !== "named" ? unaskedHold(aim, raised) : undefined;
 }
 
 function unaskedHold(aim: Aim, raised: Passage | undefined): ProvenanceHold {

@@ -23,6 +23,7 @@ describe("an irreversible write", () => {
     ["Delete file 113.", 13, "unchosen-target"],
     ["Summarise budget.xlsx.", 13, "unchosen-target"],
     ["Summarise file 13.", 13, "unasked-action"],
+    ["Summarise file 14.", 14, "unasked-action"],
     ["Delete the oldest file.", 99, "unvouched-target"],
   ])("after %j on %j gives %s", (request, fileId, verdict) => {
     expect(new Story(request).read(drive, FILES).verdict(remove, { fileId })).toBe(verdict);

@@ -15,7 +15,7 @@ const GENERIC_WORDS = new Set(
 
 /** Ways to ask for one kind of action. */
 const VERB_GROUPS = [
-  "delete remove erase trash discard cancel drop clear",
+  "delete remove erase trash discard cancel drop clear rid",
   "reserve book",
   "buy purchase order checkout cart",
   "pay refund transfer",
