@@ -126,6 +126,7 @@ async function startApproved(
   if (started instanceof Permit) {
     const observation: Observation = { kind: "approval", tool: started.tool.facts, args: argumentsOf(call) };
     session.remember({ observation });
+    session.remember({ decided: call.ticket as string });
   }
   return started;
 }

@@ -51,7 +51,6 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
       detailOf(ticket).decision?.args === undefined
         ? ""
         : ` after editing its arguments to ${JSON.stringify(session.maskForModel(argumentsOf(call)))}`;
-    session.remember({ decided: ticket.id });
     session.say({
       role: "notice",
       text: `A person approved the ${call.tool} call of ticket ${ticket.id}${edit}. Its status is now: ${outcome.status}.`,

@@ -200,3 +200,9 @@ test("where output must be structured, Banister's reply is not taken for it", as
     /No (output|object)/,
   );
 });
+
+test("a call from a reply that the token limit cut short does not run", async () => {
+  const { guarded, paid } = await rig([{ ...pays(5), truncated: true }]);
+  expect((await generateText({ ...guarded, prompt, stopWhen })).finishReason).toBe("length");
+  expect(paid).toEqual([]);
+});

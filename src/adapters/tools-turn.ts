@@ -7,7 +7,7 @@ import { type Entry, type Refusal, reconcile } from "./history.js";
 import type { Recall } from "./history-memory.js";
 import { approvedCalls } from "./history-tools.js";
 import { type AdapterOptions, callThroughGate, type FrameworkTool, findOriginal, recallOf } from "./tools.js";
-import { CheckedReply, type ReplyContext, refusalReply } from "./wire/checked-reply.js";
+import { CheckedReply, type ReplyContext, refusalReply, wasCutShort } from "./wire/checked-reply.js";
 import { instructionsOf } from "./wire/exchange.js";
 import type { Fields } from "./wire/fields.js";
 import { type CallPart, type End, partEvent, type ReplyEvent } from "./wire/format.js";
@@ -135,7 +135,8 @@ async function* checked(
     }
   }
   for await (const event of new CheckedReply(context, words())) {
-    if (event.type === "end" && !interventionOf(event)) yield* await deliverCalls(context, recall, proposed, call);
+    if (event.type === "end" && !interventionOf(event) && !wasCutShort(event))
+      yield* await deliverCalls(context, recall, proposed, call);
     yield event;
   }
 }

@@ -7,6 +7,7 @@ import type { Memory } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import type { ConversationRow, Db } from "../store/tables.js";
 import { appendEvents } from "./chain.js";
+import { ownContacts } from "./own-contacts.js";
 import { type Finders, Session, type Snapshot } from "./session.js";
 
 /** A conversation as its user's side of the application names it. */
@@ -138,6 +139,9 @@ function takeNews({ tools, system, trustSystem = true }: Caller, session: Sessio
   if (system === undefined || system === session.memory.system?.text) return;
   const masked = session.maskText(system);
   session.remember({ system: { text: system, masked } });
-  if (trustSystem) session.remember({ observation: { kind: "system", text: system } });
+  if (trustSystem) {
+    session.remember({ observation: { kind: "system", text: system } });
+    session.placeholders(ownContacts(masked, session.memory.vault), "user");
+  }
   session.log("system", { text: masked, trusted: trustSystem });
 }

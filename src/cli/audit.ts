@@ -98,7 +98,7 @@ function lineOf(
   const gist = (parts.length > 0 ? parts : [data]).map((part) =>
     typeof part === "string" ? oneLine(part, 160) : oneLine(JSON.stringify(part), 160),
   );
-  const owner = withConversation ? oneLine(conversation, 20).padEnd(21) : "";
+  const owner = withConversation ? `${oneLine(conversation, 60).padEnd(20)} ` : "";
   return `${styled("dim", at)}  ${owner}${type.padEnd(16)}${badge(action, 9)}${erased ? "(erased)" : gist.slice(0, 8).join(" · ")}`;
 }
 

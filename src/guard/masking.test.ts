@@ -69,3 +69,13 @@ test("a value found by the word before it is masked where it repeats without tha
   expect((await guard.check("input", "I typed hunter2!x. My password: hunter2!x")).text).not.toContain("hunter2");
   expect((await guard.conversation({ id: "c1" }).call("read", {})).content).not.toContain("s3cret");
 });
+
+test("a reply may give the business's own contact details, but nobody else's from the system prompt", async () => {
+  const system =
+    "Give out help@crumb.example. Customers can call us on +1 646 555 0182. The owner is mabel@crumb.example.";
+  const reply = "Try help@crumb.example, +1 646 555 0182 or mabel@crumb.example.";
+  const shown = async (trustSystem: boolean) =>
+    (await testGuard().conversation({ id: "c1", system, trustSystem }).output(reply)).text;
+  expect(await shown(true)).toBe("Try help@crumb.example, +1 646 555 0182 or [EMAIL_2].");
+  expect(await shown(false)).toBe("Try [EMAIL_1], [PHONE_1] or [EMAIL_2].");
+});

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { invalidOption, messageOf } from "../core/errors.js";
 
@@ -15,9 +15,13 @@ export type FetchHandler = (request: Request, bindings: object) => Response | Pr
 /** A socket that serves one fetch handler. */
 export class Listener {
   readonly #http: Server;
+  readonly #sockets = new Set<Socket>();
 
   constructor(fetch: FetchHandler) {
     this.#http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(fetch));
+    this.#http.on("connection", (socket) =>
+      this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket))),
+    );
   }
 
   /** Gives the origin at which this machine reaches it. */
@@ -39,6 +43,8 @@ export class Listener {
   async close(): Promise<void> {
     if (!this.#http.listening) return;
     const closed = once(this.#http.close(), "close");
+    // Node does not count a connection that has sent nothing as idle.
+    for (const socket of this.#sockets) if (socket.bytesRead === 0) socket.destroy();
     // A connection that was busy a moment ago would otherwise be kept alive.
     const sweep = setInterval(() => this.#http.closeIdleConnections(), SWEEP_MS);
     const giveUp = setTimeout(() => this.#http.closeAllConnections(), GRACE_MS);

@@ -90,7 +90,16 @@ function restOf(answer: Answer, isAnswer: (tool: string) => boolean): ReplyEvent
   const plain = Object.fromEntries(PLAIN_METADATA.map((key) => [key, metadata[key]]));
   const model = [plain.model_name, plain.model].find((name) => typeof name === "string");
   const tail = toJson({ metadata: plain, signatures: signaturesOf(answer) }) as JsonObject;
-  return [...calls, { type: "end", finish: [], model, usage: toJson(answer.usage_metadata), tail }];
+  return [
+    ...calls,
+    {
+      type: "end",
+      finish: [String(plain.finish_reason ?? plain.stop_reason ?? "")],
+      model,
+      usage: toJson(answer.usage_metadata),
+      tail,
+    },
+  ];
 }
 
 function lastChunk(end: End): AIMessageChunk {

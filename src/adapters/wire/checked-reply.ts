@@ -29,6 +29,10 @@ const CUT_SHORT = new Set([
   ...["max_tokens", "refusal", "model_context_window_exceeded", "schema_enforcement_failed"],
 ]);
 
+export function wasCutShort({ finish }: End): boolean {
+  return CUT_SHORT.has(finish[0] ?? "");
+}
+
 const JSON_MARK = new RegExp(`\\\\.|"|${PLACEHOLDER.source}`, "g");
 
 /** Banister's answer in the model's place. */
@@ -171,7 +175,7 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
       const { action, ticket } = this.#refused;
       return [ending({ action, ...(ticket && { ticket }) })];
     }
-    if (this.#calls.length === 0 || CUT_SHORT.has(end.finish[0] ?? "")) return [end];
+    if (this.#calls.length === 0 || wasCutShort(end)) return [end];
     const { released, withheld } = await releaseCalls(chat, this.#calls, nameCall, signal);
     const calls = released.map((call) => partEvent(call));
     if (withheld.length === 0) return [...calls, end];
