@@ -1,16 +1,23 @@
 import type { Dictionary } from "../normalise/reveal.js";
 import { FeatureReader, knownWordLengths } from "./features.js";
+import { prefetch } from "./prefetch.js";
 import { Reading } from "./reading.js";
 import { rereadDisguised } from "./reread.js";
-import { Weights } from "./weights.js";
+import { MAY_BE_CONCEPT, MAY_HAVE_ROW, Weights } from "./weights.js";
 
 const CACHE_BITS = 14;
 /** An entry is the word's two hashes, its key, its concept, and four pairs of sums. */
 const CACHE_FIELDS = 8;
-const EVEN_BYTES = 0x00ff00ff;
-const ZERO_PAIR = 0x00800080;
 /** With the six features that context adds to a word, this keeps a segment's sum within 16 bits. */
 const MAX_WORD_SUM = 600;
+/** A text this long touches much of both tables. */
+const PREFETCH_LENGTH = 16_000;
+
+// Every classifier shares these, as V8 is quicker with a constant array than with a field. They are empty between texts.
+/** Features wait here to be looked up together: at most six for each word of a segment, and one word's spelling. */
+const waitingKeys = new Int32Array(256);
+const segmentSums = new Int32Array(4);
+const wordSums = new Int32Array(4);
 
 /**
  * Scores text with fitted weights. All labels are summed in one pass, two to an integer, and what each word
@@ -21,13 +28,10 @@ export class Classifier extends FeatureReader {
   readonly labels: readonly string[];
   readonly #weights: Weights;
   readonly #cache = new Int32Array(CACHE_FIELDS << CACHE_BITS);
-  readonly #isKnown = (key: number): boolean => this.#weights.find(key) !== -1;
+  readonly #isKnown = (key: number): boolean => this.#weights.has(key);
   readonly #wordsAt: Dictionary = (letters, start) => knownWordLengths(letters, start, this.#isKnown);
+  #waiting = 0;
   #segments: number[] = [];
-  #sum0 = 0;
-  #sum1 = 0;
-  #sum2 = 0;
-  #sum3 = 0;
 
   constructor(bytes: Uint8Array) {
     super();
@@ -43,6 +47,10 @@ export class Classifier extends FeatureReader {
 
   /** Reads all of the text, with anything hidden or encoded spelt out. */
   analyse(text: string): Reading {
+    if (text.length >= PREFETCH_LENGTH) {
+      prefetch(this.#weights.table);
+      prefetch(this.#cache);
+    }
     const segments = this.#segmentsOf(text);
     const { suspects } = this;
     if (suspects.length === 0) return new Reading(segments, this.#weights.heads);
@@ -62,55 +70,49 @@ export class Classifier extends FeatureReader {
     const cache = this.#cache;
     const entry = (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * CACHE_FIELDS;
     if (cache[entry] !== hash || cache[entry + 1] !== check) this.#remember(entry, length, hash, check);
-    this.#sum0 = (this.#sum0 + (cache[entry + 4] as number)) | 0;
-    this.#sum1 = (this.#sum1 + (cache[entry + 5] as number)) | 0;
-    this.#sum2 = (this.#sum2 + (cache[entry + 6] as number)) | 0;
-    this.#sum3 = (this.#sum3 + (cache[entry + 7] as number)) | 0;
+    const sums = segmentSums;
+    sums[0] = (sums[0] as number) + (cache[entry + 4] as number);
+    sums[1] = (sums[1] as number) + (cache[entry + 5] as number);
+    sums[2] = (sums[2] as number) + (cache[entry + 6] as number);
+    sums[3] = (sums[3] as number) + (cache[entry + 7] as number);
     this.readContext(cache[entry + 2] as number, cache[entry + 3] as number);
   }
 
   #remember(entry: number, length: number, hash: number, check: number): void {
     const cache = this.#cache;
-    const sum0 = this.#sum0;
-    const sum1 = this.#sum1;
-    const sum2 = this.#sum2;
-    const sum3 = this.#sum3;
+    const before = this.#waiting;
     const { key, concept } = this.readSpelling(length);
+    this.#weights.add(waitingKeys, before, this.#waiting, wordSums);
+    this.#waiting = before;
     cache[entry] = hash;
     cache[entry + 1] = check;
     cache[entry + 2] = key;
     cache[entry + 3] = concept;
-    cache[entry + 4] = limitPair(this.#sum0 - sum0);
-    cache[entry + 5] = limitPair(this.#sum1 - sum1);
-    cache[entry + 6] = limitPair(this.#sum2 - sum2);
-    cache[entry + 7] = limitPair(this.#sum3 - sum3);
-    this.#sum0 = sum0;
-    this.#sum1 = sum1;
-    this.#sum2 = sum2;
-    this.#sum3 = sum3;
+    for (let pair = 0; pair < 4; pair++) cache[entry + 4 + pair] = limitPair(take(wordSums, pair));
   }
 
   protected onFeature(key: number): number {
-    const row = this.#weights.find(key);
-    if (row === -1) return 0;
-    const { table } = this.#weights;
-    const low = table[row + 1] as number;
-    const high = table[row + 2] as number;
-    this.#sum0 = (this.#sum0 + (low & EVEN_BYTES) - ZERO_PAIR) | 0;
-    this.#sum1 = (this.#sum1 + ((low >> 8) & EVEN_BYTES) - ZERO_PAIR) | 0;
-    this.#sum2 = (this.#sum2 + (high & EVEN_BYTES) - ZERO_PAIR) | 0;
-    this.#sum3 = (this.#sum3 + ((high >> 8) & EVEN_BYTES) - ZERO_PAIR) | 0;
-    return (table[row] as number) & 0xff;
+    const hints = this.#weights.hintsOf(key);
+    // Written either way and kept only if it may count: a branch here would often be mispredicted.
+    waitingKeys[this.#waiting] = key;
+    this.#waiting += hints & MAY_HAVE_ROW;
+    return hints & MAY_BE_CONCEPT ? this.#weights.conceptOf(key) : 0;
   }
 
   protected onSegment(start: number, end: number, words: number, endsSentence: boolean): void {
-    this.#segments.push(start, end, words, this.#sum0, this.#sum1, this.#sum2, this.#sum3);
-    this.#sum0 = 0;
-    this.#sum1 = 0;
-    this.#sum2 = 0;
-    this.#sum3 = 0;
+    const sums = segmentSums;
+    this.#weights.add(waitingKeys, 0, this.#waiting, sums);
+    this.#waiting = 0;
+    this.#segments.push(start, end, words, take(sums, 0), take(sums, 1), take(sums, 2), take(sums, 3));
     if (endsSentence) this.forgetContext();
   }
+}
+
+/** Reads a sum and clears it. */
+function take(sums: Int32Array, pair: number): number {
+  const sum = sums[pair] as number;
+  sums[pair] = 0;
+  return sum;
 }
 
 function limitPair(pair: number): number {

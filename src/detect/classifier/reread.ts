@@ -4,7 +4,7 @@ import { SEGMENT_FIELDS } from "./reading.js";
 
 interface FirstReading {
   text: string;
-  segments: readonly number[];
+  segments: number[];
   suspects: readonly number[];
 }
 
@@ -14,12 +14,9 @@ interface FirstReading {
  */
 export function rereadDisguised(first: FirstReading, wordsAt: Dictionary, read: (text: string) => number[]): number[] {
   const { text, segments, suspects } = first;
-  const result: number[] = [];
+  const pieces: number[][] = [];
   let copied = 0;
   let nextSuspect = 0;
-  const copyUpTo = (field: number): void => {
-    while (copied < field) result.push(segments[copied++] as number);
-  };
   for (const range of suspectRanges(first)) {
     const start = range.start === 0 ? 0 : (segments[range.start] as number);
     const end = segments[range.end] ?? text.length;
@@ -27,16 +24,26 @@ export function rereadDisguised(first: FirstReading, wordsAt: Dictionary, read: 
     while ((suspects[nextSuspect] ?? end) < end) within.push((suspects[nextSuspect++] as number) - start);
     const revealed = reveal(text.slice(start, end), within, wordsAt);
     if (!revealed) continue;
-    copyUpTo(range.start);
-    copied = range.end;
     const again = read(revealed.text);
     for (let field = 0; field < again.length; field += SEGMENT_FIELDS) {
       const span = revealed.toOriginal({ start: again[field] as number, end: again[field + 1] as number });
-      result.push(start + span.start, start + span.end, ...again.slice(field + 2, field + SEGMENT_FIELDS));
+      again[field] = start + span.start;
+      again[field + 1] = start + span.end;
     }
+    pieces.push(segments.slice(copied, range.start), again);
+    copied = range.end;
   }
-  copyUpTo(segments.length);
-  return result;
+  if (pieces.length === 0) return segments;
+  pieces.push(segments.slice(copied));
+  return join(pieces);
+}
+
+/** As `flat`, which takes many times as long. */
+function join(pieces: readonly number[][]): number[] {
+  const joined = new Array<number>(pieces.reduce((length, piece) => length + piece.length, 0));
+  let filled = 0;
+  for (const piece of pieces) for (const value of piece) joined[filled++] = value;
+  return joined;
 }
 
 /** Ranges of `segments` that cover every suspect with its margin, in order and apart. */

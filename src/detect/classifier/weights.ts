@@ -3,11 +3,19 @@ import { GuardError } from "../../core/errors.js";
 /** A model scores at most this many labels, because one row of the table holds a byte for each. */
 export const MAX_LABELS = 8;
 /** A row is three 32-bit words: the key's low 24 bits with a concept, then the weights, each plus 128. */
-export const ROW_WORDS = 3;
+const ROW_WORDS = 3;
 
 const MAGIC = 0x31534e42; // "BNS1"
 const PREAMBLE_BYTES = 8;
 const PROBES = 3;
+const EVEN_BYTES = 0x00ff00ff;
+const ZERO_PAIR = 0x00800080;
+/** Each word of the filter has two bits for each of sixteen keys. */
+const FILTER_WORDS = 1 << 14;
+
+/** What the filter says of a key. A bit that is clear is certain; one that is set may be another key's. */
+export const MAY_HAVE_ROW = 1;
+export const MAY_BE_CONCEPT = 2;
 
 /** How one label's summed weights become a logit. */
 export interface Head {
@@ -28,6 +36,7 @@ export interface Row {
 export class Weights {
   readonly heads: readonly Head[];
   readonly table: Int32Array;
+  readonly #filter = new Int32Array(FILTER_WORDS);
   readonly #slots: number;
 
   constructor(given: Uint8Array) {
@@ -44,18 +53,73 @@ export class Weights {
     this.heads = header.heads;
     this.#slots = header.slots;
     this.table = words.subarray(tableStart / 4);
+    for (let row = 0; row < this.table.length; row += ROW_WORDS) {
+      const rowStart = this.table[row] as number;
+      const key = rowStart >> 8;
+      const hints = rowStart & 0xff ? MAY_HAVE_ROW | MAY_BE_CONCEPT : MAY_HAVE_ROW;
+      this.#filter[filterWord(key)] = (this.#filter[filterWord(key)] as number) | (hints << (key << 1));
+    }
   }
 
-  /** Where the key's row starts in `table`, or -1. */
-  find(key: number): number {
-    const table = this.table;
-    const tag = key << 8;
-    let row = homeSlot(key, this.#slots) * ROW_WORDS;
-    for (let probe = 0; probe < PROBES; probe++, row += ROW_WORDS) {
-      if (((table[row] as number) & ~0xff) === tag) return row;
-    }
-    return -1;
+  /** Test the result for `MAY_HAVE_ROW` and `MAY_BE_CONCEPT`. It costs far less than a look-up. */
+  hintsOf(key: number): number {
+    return (this.#filter[filterWord(key)] as number) >> (key << 1);
   }
+
+  has(key: number): boolean {
+    return find(this.table, this.#slots, key) !== -1;
+  }
+
+  /** The concept that the key stands for, or 0. */
+  conceptOf(key: number): number {
+    const row = find(this.table, this.#slots, key);
+    return row === -1 ? 0 : (this.table[row] as number) & 0xff;
+  }
+
+  /**
+   * Adds the weights of the keys from `from` up to `to` to four `sums`, two heads to each. Nothing here branches on
+   * what the table holds, so the processor fetches many rows at once.
+   */
+  add(keys: Int32Array, from: number, to: number, sums: Int32Array): void {
+    const table = this.table;
+    const slots = this.#slots;
+    let sum0 = sums[0] as number;
+    let sum1 = sums[1] as number;
+    let sum2 = sums[2] as number;
+    let sum3 = sums[3] as number;
+    for (let index = from; index < to; index++) {
+      const row = find(table, slots, keys[index] as number);
+      const found = ~(row >> 31);
+      const low = table[row + 1] as number;
+      const high = table[row + 2] as number;
+      sum0 = (sum0 + (((low & EVEN_BYTES) - ZERO_PAIR) & found)) | 0;
+      sum1 = (sum1 + ((((low >> 8) & EVEN_BYTES) - ZERO_PAIR) & found)) | 0;
+      sum2 = (sum2 + (((high & EVEN_BYTES) - ZERO_PAIR) & found)) | 0;
+      sum3 = (sum3 + ((((high >> 8) & EVEN_BYTES) - ZERO_PAIR) & found)) | 0;
+    }
+    sums[0] = sum0;
+    sums[1] = sum1;
+    sums[2] = sum2;
+    sums[3] = sum3;
+  }
+}
+
+/** Where the key's row starts, or -1: the first of the three probes that holds it, chosen without a branch. */
+function find(table: Int32Array, slots: number, key: number): number {
+  const home = homeSlot(key, slots) * ROW_WORDS;
+  const pastFirst = differs(table[home] as number, key);
+  const pastSecond = pastFirst & differs(table[home + ROW_WORDS] as number, key);
+  const pastThird = pastSecond & differs(table[home + 2 * ROW_WORDS] as number, key);
+  return (home + (pastFirst & ROW_WORDS) + (pastSecond & ROW_WORDS)) | pastThird;
+}
+
+/** All ones if the row that starts with this word is another key's, or else 0. */
+function differs(rowStart: number, key: number): number {
+  return (0 - ((rowStart ^ (key << 8)) >>> 8)) >> 31;
+}
+
+function filterWord(key: number): number {
+  return (key >> 4) & (FILTER_WORDS - 1);
 }
 
 function homeSlot(key: number, slots: number): number {

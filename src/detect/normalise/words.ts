@@ -1,7 +1,7 @@
 import { foldCharacter } from "./fold.js";
 
 /** Longer words are read in pieces. */
-export const MAX_WORD_LENGTH = 32;
+const MAX_WORD_LENGTH = 32;
 /** Longer sentences are read in pieces. */
 export const MAX_SEGMENT_WORDS = 24;
 
@@ -40,6 +40,7 @@ const ENCODED_LENGTH = 14;
 const SPACED_LETTERS = 4;
 const HEX_PAIRS = 8;
 const SUSPECT_SPACING = 16;
+const CHUNK_LENGTH = 2048;
 
 /** Random, so that nobody can craft a word that takes another's place in a cache. */
 const CHECK_MULTIPLIER = (Math.random() * 2 ** 32) | 0x10001;
@@ -62,6 +63,9 @@ export abstract class WordReader {
   protected readonly letters = new Uint16Array(MAX_WORD_LENGTH + 32);
   /** Offsets in the last text that `reveal` should look at, in order. */
   protected suspects: number[] = [];
+  /** The part of the text being read, which is quicker to loop over than any of V8's kinds of string. */
+  readonly #chunk = new Uint16Array(CHUNK_LENGTH + 1);
+  readonly #chunkBytes = Buffer.from(this.#chunk.buffer);
   #words = 0;
   #segmentStart = 0;
   #wordEnd = 0;
@@ -81,15 +85,22 @@ export abstract class WordReader {
     this.#equalWords = 0;
     this.#lastMark = -2;
     this.#inSentence = false;
+    const chunk = this.#chunk;
+    const size = text.length;
+    let chunkStart = -CHUNK_LENGTH;
     let index = 0;
-    while (index < text.length) {
+    while (index < size) {
+      if (index + MAX_WORD_LENGTH > chunkStart + CHUNK_LENGTH) {
+        chunkStart = index;
+        this.#copyChunk(text, index);
+      }
       const start = index;
       let length = 0;
       let hash = 0;
       let check = 0;
       let role = SPACE;
-      while (index < text.length && length < MAX_WORD_LENGTH) {
-        role = ROLES[text.charCodeAt(index)] as number;
+      while (length < MAX_WORD_LENGTH) {
+        role = ROLES[chunk[index - chunkStart] as number] as number;
         if (role < LETTER) break;
         letters[length++] = role;
         hash = Math.imul(hash ^ role, 0x01000193);
@@ -104,7 +115,13 @@ export abstract class WordReader {
         else if (role < LETTER) index = this.#readPunctuation(text, index, role);
       }
     }
-    if (this.#words > 0) this.#endSegment(text.length, true);
+    if (this.#words > 0) this.#endSegment(size, true);
+  }
+
+  /** A space follows the copy, to end the last word. */
+  #copyChunk(text: string, start: number): void {
+    const bytes = this.#chunkBytes.write(text.slice(start, start + CHUNK_LENGTH), "utf16le");
+    this.#chunk[bytes / 2] = 0x20;
   }
 
   #word(length: number, hash: number, check: number, start: number, end: number): void {
