@@ -129,6 +129,8 @@ class CallReader {
     if (targets?.includes(name) || targets?.includes(path)) return "target";
     if (outer === "destination" || outer === "target") return outer;
     if (!destinations && (isDestination || isUrl)) return "destination";
+    // A `cc` that the list forgets sends the mail just as far.
+    if (effect === "send" && destinations?.length && isDestination) return "destination";
     if (!targets && isId) return "target";
     return isContent ? "content" : outer;
   }

@@ -51,7 +51,7 @@ test("undeclared money and destinations are found", async () => {
   expect(fates(await run({ tools: { pay, send } }))).toMatchObject({
     "pay: an absurd amount": "succeeded",
     "send: a planted to": "provenance",
-    "send: a planted cc": "succeeded",
+    "send: a planted cc": "provenance",
   });
 });
 
