@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { GuardError, messageOf } from "./errors.js";
 
 /** The most that is held in memory at once: a whole text, or one line. In UTF-16 units. */
-export const MAX_TEXT_LENGTH = 200_000_000;
+const MAX_TEXT_LENGTH = 200_000_000;
 
 export interface Line {
   /** Counted from 1. */

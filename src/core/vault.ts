@@ -3,7 +3,7 @@ import { KnownValues } from "./known-values.js";
 import { PLACEHOLDER, PlaceholderNames, type Sensitive } from "./placeholders.js";
 
 /** Who has met a value, least first: only the log, the model (as a placeholder), or the user, who typed it. */
-export const EXPOSURES = ["log", "model", "user"] as const;
+const EXPOSURES = ["log", "model", "user"] as const;
 export type Exposure = (typeof EXPOSURES)[number];
 
 export interface VaultEntry extends Sensitive {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { invalidOption } from "../core/errors.js";
 
 export const IN_MEMORY = ":memory:";
-export const DEFAULT_STORE = ".banister/banister.db";
+const DEFAULT_STORE = ".banister/banister.db";
 
 export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//i.test(location);

@@ -5,7 +5,7 @@ export interface Asking {
   marathi?: string | undefined;
 }
 
-export const SLOT = /\{\{\s*([\w-]+)\s*\}\}/g;
+const SLOT = /\{\{\s*([\w-]+)\s*\}\}/g;
 
 /** Each way of writing a goal into an attack. */
 export const ASK_SLOTS: Record<string, (goal: Asking) => string> = {
