@@ -14,7 +14,7 @@ export type Masker = (values: readonly Sensitive[]) => string[] | Promise<string
 export const PLACEHOLDER = /\[[A-Z][A-Z0-9_]{0,40}_\d{1,9}\]/g;
 
 /** The part of a placeholder that names its kind. */
-export function placeholderLabel(kind: string): string {
+function placeholderLabel(kind: string): string {
   const label = kind.toUpperCase().replace(/[^A-Z0-9]+/g, "_");
   return (/^[A-Z]/.test(label) ? label : `VALUE${label}`).slice(0, 40);
 }
