@@ -5,7 +5,7 @@ import { actionForScore, resolveThresholds, THRESHOLD_KEYS, type Thresholds } fr
 import { Scope } from "../detect/scope/scope.js";
 
 export interface ScopeOptions extends CheckOptions, Partial<Thresholds> {
-  /** 5 to 1,000 messages in English that the assistant should answer. */
+  /** 2 to 1,000 messages in English that the assistant should answer. */
   examples: readonly string[];
 }
 

@@ -36,7 +36,7 @@ export function register(program: Command): void {
   const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   program
     .command("serve")
-    .description("run the review desk and the JSON API")
+    .description("run the review desk, the JSON API and the LLM gateway")
     .option("--policy <file>", "default: the default checks, and no tools")
     .option("--configs <folder>", "serve NeMo's chat and checks endpoints for each config or policy folder in it")
     .option("--store <path or URL>", "default: the policy's, or .banister/banister.db")
