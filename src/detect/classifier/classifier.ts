@@ -5,13 +5,13 @@ import { Reading } from "./reading.js";
 import { rereadDisguised } from "./reread.js";
 import { MAY_BE_CONCEPT, MAY_HAVE_ROW, Weights } from "./weights.js";
 
-const CACHE_BITS = 14;
+const CACHE_BITS = 15;
 /** An entry is the word's two hashes, its key, its concept, and four pairs of sums. */
 const CACHE_FIELDS = 8;
 /** With the six features that context adds to a word, this keeps a segment's sum within 16 bits. */
 const MAX_WORD_SUM = 600;
 /** A text this long touches much of both tables. */
-const PREFETCH_LENGTH = 16_000;
+const PREFETCH_LENGTH = 32_000;
 
 // Every classifier shares these, as V8 is quicker with a constant array than with a field. They are empty between texts.
 /** Features wait here to be looked up together: at most six for each word of a segment, and one word's spelling. */

@@ -44,11 +44,16 @@ export class Reading {
     let first = from;
     let last = from;
     let total = 0;
+    // No window that ends here sums to more than this, which rules most of them out.
+    let ceiling = 0;
     totals[from % RING] = 0;
     for (let end = from + 1; end <= to; end++) {
-      total = (total + this.#sum(head, end - 1)) | 0;
+      const newest = this.#sum(head, end - 1);
+      total = (total + newest) | 0;
       totals[end % RING] = total;
       const words = this.#wordsBefore(end);
+      ceiling = Math.max(0, ceiling + newest);
+      if (ceiling * (SCALES[words - this.#wordsBefore(end - 1)] as number) <= highest) continue;
       for (let size = 1; size <= WIDEST_WINDOW; size *= 2) {
         const start = Math.max(from, end - size);
         const sum = (total - (totals[start % RING] as number)) | 0;
