@@ -10,7 +10,8 @@ interface FirstReading {
 
 /**
  * The segments of a text, with those around each disguised run read again, spelt out. Only those are read twice, so
- * one escaped link does not double the cost of a long page. Offsets stay those of the original.
+ * one escaped link does not double the cost of a long page. Offsets stay those of the original. It may write over
+ * `first.segments`.
  */
 export function rereadDisguised(first: FirstReading, wordsAt: Dictionary, read: (text: string) => number[]): number[] {
   const { text, segments, suspects } = first;
@@ -35,14 +36,14 @@ export function rereadDisguised(first: FirstReading, wordsAt: Dictionary, read: 
   }
   if (pieces.length === 0) return segments;
   pieces.push(segments.slice(copied));
-  return join(pieces);
+  return join(pieces, segments);
 }
 
-/** As `flat`, which takes many times as long. */
-function join(pieces: readonly number[][]): number[] {
-  const joined = new Array<number>(pieces.reduce((length, piece) => length + piece.length, 0));
+/** As `flat`, which takes many times as long, but written over an array that is already about the right length. */
+function join(pieces: readonly number[][], joined: number[]): number[] {
   let filled = 0;
   for (const piece of pieces) for (const value of piece) joined[filled++] = value;
+  joined.length = filled;
   return joined;
 }
 

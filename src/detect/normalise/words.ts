@@ -192,13 +192,13 @@ export abstract class WordReader {
   #readPunctuation(text: string, index: number, role: number): number {
     const next = index + 1;
     if (role === COMMA) {
-      const before = text.charCodeAt(index - 1);
+      const before = unitAt(text, index - 1);
       // A quote or brace before a comma ends a field of JSON.
       if (before === 0x22 || before === 0x27 || before === 0x7d) this.#boundary(this.#wordEnd, true);
     } else if (role === LINE_BREAK) this.#boundary(index, false);
     else if (role === STOP || role === QUESTION) {
       if (role === QUESTION && this.#wordEnd === index) this.#symbol("?", index, next);
-      const insideAddress = text.charCodeAt(index) < 0x80 && isLowerCaseOrDigit(text.charCodeAt(next));
+      const insideAddress = text.charCodeAt(index) < 0x80 && isLowerCaseOrDigit(unitAt(text, next));
       if (!insideAddress) this.#boundary(next, true);
     } else if (role === SYMBOL) this.#symbol(foldCharacter(text.charCodeAt(index)), index, next);
     else if (role === MARK) return this.#readMark(text, index);
@@ -233,6 +233,11 @@ export abstract class WordReader {
     this.#inSentence = !endsSentence;
     this.#words = 0;
   }
+}
+
+/** 0 outside the text, where a read would make V8 throw its compiled code away. */
+function unitAt(text: string, index: number): number {
+  return index >= 0 && index < text.length ? text.charCodeAt(index) : 0;
 }
 
 function isLowerCaseOrDigit(code: number): boolean {
