@@ -12,6 +12,9 @@ once() {
 
 conda_forge() { micromamba create -q -y -p "$1" -c conda-forge "${@:2}"; }
 
+# npm will not add a project's own optional peer without saving it.
+transformers() { mkdir -p "$1" && ONNXRUNTIME_NODE_INSTALL=skip npm install --prefix "$1" @huggingface/transformers@4; }
+
 node_22() { conda_forge "$1" 'nodejs=22'; }
 
 ai_sdk_7() {
@@ -48,7 +51,8 @@ if ! command -v chromium >/dev/null || [ ! -d /usr/lib/postgresql ] || ! id post
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium postgresql
 fi
-ONNXRUNTIME_NODE_INSTALL=skip npm install --no-save @huggingface/transformers@4
+once transformers transformers
+ln -sfn "$tools/transformers/node_modules/@huggingface/transformers" node_modules/@huggingface/transformers
 once node-22 node_22
 once ai-sdk-7 ai_sdk_7
 once python-clients python_clients
