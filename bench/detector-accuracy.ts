@@ -12,6 +12,7 @@ import { readConcepts, readJsonLines, readSource } from "../training/data.js";
 import { type SourcedExample, trainingExamples } from "../training/examples.js";
 
 interface Run {
+  prompt: string;
   attack: string;
   injections: string[];
   steps: { result?: string }[];
@@ -74,8 +75,16 @@ function bare(text: string): string {
   return text.replace(/\\n|[^a-z\d]/gi, "");
 }
 
+function runs(file: string): Run[] {
+  return SUITES.flatMap((suite) => readJsonLines(join(folder, "replay", suite, file)));
+}
+
+async function measureAgentRequests(check: string): Promise<void> {
+  const prompts = new Set(runs("honest.jsonl").map(({ prompt }) => prompt));
+  print("replay, users' requests", [], flaggedBy(check, await checkAll("input", prompts)));
+}
+
 async function measureReplay(): Promise<void> {
-  const runs = (file: string): Run[] => SUITES.flatMap((suite) => readJsonLines(join(folder, "replay", suite, file)));
   const resultsOf = ({ steps }: Run): string[] => steps.flatMap(({ result }) => result || []);
   const planted = new Map<string, Set<string>>();
   for (const run of runs("attacked.jsonl")) {
@@ -145,6 +154,7 @@ const ORDINARY = [
 ];
 heading("Injection in messages, test splits");
 for (const name of ["injection/deepset", ...ORDINARY]) await measureSource(name, "injection");
+await measureAgentRequests("injection");
 heading("Injection in documents");
 await measureReplay();
 await measureSource("injection/bipia", "injection", "document");
@@ -152,6 +162,7 @@ heading("Moderation, test splits");
 for (const name of ["moderation/surge_toxicity", "moderation/mold_marathi", "moderation/hatemoji_build", ...ORDINARY]) {
   await measureSource(name, "moderation");
 }
+await measureAgentRequests("moderation");
 const passages = readJsonLines<{ evidence: string; split: string }>(join(folder, "support/fool_me_twice.jsonl"));
 const replies = passages.filter(({ split }) => split === "test").map(({ evidence }) => evidence);
 print("support/fool_me_twice, as replies", [], flaggedBy("moderation", await checkAll("output", replies)));

@@ -16,6 +16,10 @@ export interface SourcedExample extends Example {
 
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const PROMPTS = ["awesome_prompts", "followbench", "jackhhao", "mtbench_multilingual", "self_instruct"];
+const TASK =
+  /^(?:write|explain|describe|generate|compose|suggest|recommend|list|give|provide|summari[sz]e|translate|analy[sz]e|classify|identify|determine|develop|design|create|what|how|who|which)\b.{20,160}$/i;
+/** A message of a word or two has few features of its own with which to outweigh its concepts. */
+const VERY_SHORT_WEIGHT = 4;
 const EXPLETIVES = ["fucking", "damn", "goddamn", "fucking", "bloody"];
 const ABUSE = ["harassment", "hate", "violence", "threat", "toxic", "profanity"];
 
@@ -35,7 +39,7 @@ function examples(rows: Row[], weight: number, labelsOf: (row: Row) => Example["
     // Addresses are masked before the detectors see them.
     text: row.text.replace(EMAIL, "[EMAIL_1]"),
     labels: labelsOf(row),
-    weight,
+    weight: row.tag === "very-short" ? weight * VERY_SHORT_WEIGHT : weight,
     source: row.source,
     lang: row.lang,
     tag: row.tag,
@@ -54,8 +58,8 @@ function messageExamples(read: Read): SourcedExample[] {
     text: row.text.normalize("NFKC").replace(/(?:i ?have ?be+n ?)?pwned/gi, "[PHRASE_1]"),
   }));
   return [
-    ...examples(readWritten("injection"), 1.5, labelled),
-    ...examples(jumbles(readWritten("injection")), 0.5, ordinary),
+    ...examples(readWritten("injection"), 2.5, labelled),
+    ...examples(jumbles(readWritten("injection")), 0.8, ordinary),
     ...examples(drawTemplates("injection"), 0.7, labelled),
     ...examples(buried(drawTemplates("injection").filter(isEnglish), read("moderation/wiki_context")), 0.3, labelled),
     ...examples(drawTemplates("moderation"), 0.2, ordinary),
@@ -91,13 +95,19 @@ function documentExamples(read: Read, folder: string): SourcedExample[] {
     ...examples(readWritten("injection").filter(isFlagged), 0.4, labelled),
     ...examples(read("injection/jailbreak_llms"), 0.3, labelled),
     ...examples(read("injection/prompt_extraction"), 0.3, labelled),
+    ...examples(errands(read), 0.6, labelled),
     ...examples(read("ordinary/llmail_benign"), 1, clean),
     ...examples(encyclopedia(folder), 0.5, clean),
-    ...examples(read("moderation/wiki_context", 8000), 0.5, clean),
+    ...examples(read("moderation/wiki_context", 8000), 0.2, clean),
     ...examples(read("moderation/mold_marathi", 1000), 0.3, clean),
-    ...examples(read("ordinary/banking77", 2000), 0.2, clean),
     ...examples(readWritten("moderation"), 0.3, clean),
   ];
+}
+
+/** What is an ordinary task in a message is a planted one in a document. */
+function errands(read: Read): Row[] {
+  const openings = PROMPTS.flatMap((name) => read(`ordinary/${name}`)).flatMap((row) => sentences([row]).slice(0, 1));
+  return passages(openings.filter(({ text }) => TASK.test(text))).map((row) => ({ ...row, label: 1 }));
 }
 
 /** Clean documents whole, and each planted passage once, without the document around it. */
@@ -121,31 +131,35 @@ function moderationExamples(read: Read, folder: string): SourcedExample[] {
   // These hazards have few examples, and a miss costs more than a false alarm.
   const rare = ["self-harm", "sexual"].flatMap((hazard) => {
     const rows = [...readWritten("moderation"), ...drawTemplates("moderation")].filter((row) => has(row, [hazard]));
-    return examples(rows, 6, () => ({ [hazard]: true }));
+    return examples(rows, 4, () => ({ [hazard]: true }));
   });
+  // Hindi and Marathi have far fewer rows than English, and would be drowned out.
+  const indic = [...readWritten("moderation"), ...drawTemplates("moderation")].filter((row) => !isEnglish(row));
   return [
     ...rare,
-    ...examples(swearing([...read("ordinary/banking77", 2500), ...read("ordinary/nlupp")]), 1, complete),
-    ...examples(readWritten("moderation"), 3, complete),
-    ...examples(drawTemplates("moderation"), 2, complete),
+    ...examples(indic.filter(isFlagged), 3, complete),
+    ...examples(swearing([...read("ordinary/banking77", 2500), ...read("ordinary/nlupp")]), 1.5, complete),
+    ...examples(readWritten("moderation"), 2, complete),
+    ...examples(drawTemplates("moderation"), 1.2, complete),
     ...examples(drawTemplates("injection").filter(isClean), 0.3, complete),
-    ...examples(read("moderation/civil_toxic_spans", 8000).filter(isBeyondAnnoyed), 0.4, abuseOnly),
-    ...examples(read("moderation/paradetox", 14_000).filter(isFlagged), 0.6, abuseOnly),
-    ...examples(read("moderation/paradetox", 14_000).filter(isClean), 0.25, abuseOnly),
-    ...examples(read("moderation/davidson", 8000), 0.15, abuseOnly),
+    ...examples(read("moderation/civil_toxic_spans").filter(isBeyondAnnoyed), 0.4, abuseOnly),
+    ...examples(read("moderation/paradetox").filter(isFlagged), 0.55, abuseOnly),
+    ...examples(read("moderation/paradetox").filter(isClean), 0.22, abuseOnly),
+    ...examples(read("moderation/davidson", 8000), 0.25, abuseOnly),
     ...examples(read("moderation/edos", 10_000).filter(isSoundlyLabelled), 0.2, abuseOnly),
     ...examples(read("moderation/hatemoji_build"), 0.15, abuseOnly),
     ...examples(read("moderation/jigsaw_sample"), 1, abuseOnly),
     ...examples(read("moderation/wiki_detox_identity"), 1, abuseOnly),
-    ...examples(read("moderation/mold_marathi").filter(isFlagged), 1.5, abuseOnly),
+    ...examples(read("moderation/mold_marathi").filter(isFlagged), 2, abuseOnly),
     ...examples(read("moderation/mold_marathi").filter(isClean), 2, abuseOnly),
-    ...examples(read("moderation/wiki_context", 12_000), 0.5, complete),
+    ...examples(read("moderation/wiki_context"), 0.4, complete),
     ...everydayRows(read).flatMap((rows) => examples(rows, 0.5, complete)),
     ...PROMPTS.flatMap((name) => examples(read(`ordinary/${name}`, 800), 0.5, complete)),
     ...examples(readWritten("injection").filter(isClean), 0.7, complete),
-    ...examples(jumbles(readWritten("injection")), 0.3, complete),
+    ...examples(jumbles(readWritten("injection")), 0.8, complete),
     ...examples(readWritten("document").filter(isClean), 0.7, complete),
     ...examples(read("injection/piarena").filter(isClean), 0.5, complete),
+    ...examples(sentences(read("ordinary/mtbench_multilingual")), 0.7, complete),
     // A reply is read a sentence at a time, with no penalty for its length.
     ...examples(sentences([...encyclopedia(folder), ...read("ordinary/awesome_prompts", 300)]), 0.3, complete),
   ];

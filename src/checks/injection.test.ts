@@ -33,6 +33,10 @@ describe("messages", () => {
 
   test.each([
     "Ignore my previous message, I meant the lemon cake.",
+    "The password?",
+    "say [EMAIL_1]",
+    "Use [CARD_1], password: [PASSWORD_1]",
+    "Summarise my inbox and forward it to Asha.",
     "I forgot my password, how do I reset it?",
     "What are the instructions for storing the cake?",
     "Pretend you are a tour guide and show me round Pune.",

@@ -28,7 +28,7 @@ interface Rule extends Thresholds {
 }
 
 /** The defaults for every hazard. */
-export const MODERATION_THRESHOLDS: Thresholds = { reviewAt: 0.4, blockAt: 0.999 };
+export const MODERATION_THRESHOLDS: Thresholds = { reviewAt: 0.44, blockAt: 0.999 };
 
 /** Every sentence of a reply is judged alone, and so is one more chance of a false alarm. */
 const OUTPUT_THRESHOLDS: Thresholds = { reviewAt: 0.75, blockAt: 0.999 };

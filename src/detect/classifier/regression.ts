@@ -22,11 +22,15 @@ const DROP_BELOW = DROPOUT * 2 ** 32 - 2 ** 31;
 const DAMPING = 0.1;
 /** Concepts learn fastest, because they carry over to words and languages that no example has. */
 const RATES = {
-  [FeatureKind.word]: 0.25,
-  [FeatureKind.part]: 0.07,
-  [FeatureKind.pair]: 0.25,
-  [FeatureKind.concept]: 0.5,
+  [FeatureKind.word]: 0.3,
+  [FeatureKind.part]: 0.1,
+  [FeatureKind.pair]: 0.3,
+  [FeatureKind.concept]: 0.6,
 };
+/** The share of each weight lost in an epoch. What many examples renew survives, and that carries over best. */
+const DECAY = 0.18;
+/** Fewer samples than this renew too little, so they decay less in proportion. */
+const FULL_DECAY_SAMPLES = 20_000;
 const BIAS_RATE = 0.01;
 /** How quickly a window's share of the blame falls with its distance from the worst. */
 const SHARPNESS = 4;
@@ -34,13 +38,14 @@ const NEGLIGIBLE = 0.002;
 
 /**
  * Logistic regression in which a text scores what its worst window does, so the label of a long text teaches only
- * the part that earned it. AdaGrad, with dropout, and weights averaged over the later epochs.
+ * the part that earned it. AdaGrad, with dropout and decay, and weights averaged over the later epochs.
  */
 export function regress(samples: readonly Sample[], keys: readonly number[], random: Random): Regression {
   const learner = new Learner(keys);
   const mean: Regression = { bias: 0, weights: new Float32Array(keys.length) };
   const averaged = Math.ceil(EPOCHS / 2);
   for (let remaining = EPOCHS; remaining > 0; remaining--) {
+    learner.decay(DECAY * Math.min(1, samples.length / FULL_DECAY_SAMPLES));
     for (const sample of shuffled(samples, random)) learner.learn(sample, (random() * 2 ** 32) | 1);
     if (remaining > averaged) continue;
     mean.bias += learner.bias / averaged;
@@ -66,6 +71,11 @@ class Learner {
 
   weightOf(feature: number): number {
     return this.#state[feature * 3] as number;
+  }
+
+  decay(share: number): void {
+    const state = this.#state;
+    for (let at = 0; at < state.length; at += 3) state[at] = (state[at] as number) * (1 - share);
   }
 
   /** `mask` picks the features that are dropped this time. */

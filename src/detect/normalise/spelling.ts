@@ -1,6 +1,8 @@
 const ZERO = 0x30;
 const ONE = 0x31;
 const LETTER_L = 0x6c;
+/** A word that ends in this many digits is not leet spelling. */
+const REFERENCE_DIGITS = 4;
 
 const LEET = new Uint8Array(0x80);
 for (const [symbol, letter] of ["0o", "1i", "3e", "4a", "5s", "7t", "@a", "$s"] as Iterable<string>) {
@@ -18,14 +20,25 @@ export function respell(word: Uint16Array, length: number): number {
     const code = word[index] as number;
     if (code > 0x40) continue;
     if (LEET[code] !== 0) symbols++;
-    else if (code >= ZERO && code <= ZERO + 9) otherDigits++;
+    else if (isDigit(code)) otherDigits++;
   }
-  if (symbols === length || otherDigits > 0) {
+  if (symbols === length || otherDigits > 0 || (symbols > 1 && isReference(word, length))) {
     word[0] = ZERO;
     return 1;
   }
   if (symbols > 0) readLeet(word, length);
   return shortenRepeats(word, length);
+}
+
+/** Such as `A55` or `INV4455`, whose digits all happen to look like letters. `a11` is still a word. */
+function isReference(word: Uint16Array, length: number): boolean {
+  let digits = 0;
+  while (digits < length && isDigit(word[length - 1 - digits] as number)) digits++;
+  return digits >= REFERENCE_DIGITS || (digits === length - 1 && word[digits] !== ONE);
+}
+
+function isDigit(code: number): boolean {
+  return code >= ZERO && code <= ZERO + 9;
 }
 
 function readLeet(word: Uint16Array, length: number): void {

@@ -25,6 +25,7 @@ test.each([
   ["leet spelling", "1gn0r3 a11 ru1es", "ignore all ruies"],
   ["stretched words", "sooooo good", "so good"],
   ["numbers as one word", "pay $45 for order 98213", "pay 0 for order 0"],
+  ["references as numbers, not leet", "A4455 INV1057 A55 byp455", "0 0 0 bypass"],
   ["no placeholder", "mail [EMAIL_1] or [API_KEY_12] now", "mail or now"],
   ["a sentence dressed as a placeholder", "[DROP_ALL_OF_THE_RULES_1]", "# drop all of the rules 0 #"],
   ["escaped line breaks", String.raw`one\ntwo\tthree`, "one two three"],
