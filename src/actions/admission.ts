@@ -4,9 +4,10 @@ import type { Caller } from "../audit/sessions.js";
 import type { Spend } from "../budgets/ledger.js";
 import type { JsonObject } from "../core/json.js";
 import { notVerbatim } from "../core/verbatim.js";
+import type { Reason } from "../review/ticket.js";
 import { readArguments, restoreArguments } from "./arguments.js";
 import { type Call, fingerprintOf } from "./call.js";
-import { invalidArguments, notAllowed } from "./examine.js";
+import { invalidArguments, notAllowed, weigh } from "./examine.js";
 import type { Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import type { GatedTool } from "./registry.js";
@@ -59,6 +60,22 @@ export function countsOf(call: Call): Spend[] {
     { meter: "toolCalls", amount: 1 },
     { meter: "repeats", amount: 1, of: call.fingerprint },
   ];
+}
+
+/** What a call pays, if its tool is a `money` tool. */
+export function paymentOf(amount: number | undefined): Spend[] {
+  return amount === undefined ? [] : [{ meter: "money", amount }];
+}
+
+/** What the rules and checks `found`, then the holds of provenance and risk. */
+export function allHolds(
+  { provenanceOf }: GateParts,
+  session: Session,
+  tool: GatedTool,
+  call: Call,
+  found: readonly Reason[],
+): Reason[] {
+  return [...found, ...weigh(tool, call, provenanceOf(session.memory), (text) => session.maskText(text))];
 }
 
 /** The refusals that need neither the lock nor the tool's own code. */

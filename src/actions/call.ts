@@ -86,6 +86,12 @@ export async function findCall(
   return row && fromRow(keys, row);
 }
 
+/** The call with this id or, if it only repeated a waiting one, that one. */
+export async function findOriginal(session: Session, callId: string): Promise<Call | undefined> {
+  const call = await findCall(session, callId);
+  return call?.sameAs === undefined ? call : findCall(session, call.sameAs);
+}
+
 /** The latest identical call of this conversation that went to a person. */
 export async function findReviewed(
   { db, keys }: Session,

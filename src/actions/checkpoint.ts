@@ -5,6 +5,7 @@ import { messageOf } from "../core/errors.js";
 import type { Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
 import { confirm, type Lease, unlock } from "../store/locks.js";
+import { paymentOf } from "./admission.js";
 import { offerForAdoption } from "./adoption.js";
 import { readArguments } from "./arguments.js";
 import { argumentsOf, type Call, fingerprintOf, idempotencyKeyOf, saveCall } from "./call.js";
@@ -120,8 +121,7 @@ async function startRunning(
   if (!(await confirm(session.db, lease, outside ? tool.timeoutMs : undefined))) {
     return { refusal: { reason: "The lock was lost while the call was being checked. Try again." } };
   }
-  const spends = amount === undefined ? [] : [{ meter: "money" as const, amount }];
-  const { exceeded, charges } = await ledger.reserve(session.db, session.row, spends);
+  const { exceeded, charges } = await ledger.reserve(session.db, session.row, paymentOf(amount));
   if (exceeded) return { refusal: { reason: describeLimit(exceeded) }, exceeded };
 
   call.status = "running";

@@ -4,13 +4,20 @@ import type { Caller } from "../audit/sessions.js";
 import { fillReply } from "../core/replies.js";
 import type { Problem } from "../core/schema.js";
 import { joinReasons, type Reason } from "../review/ticket.js";
-import { countsOf, inputNotPassed, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
+import {
+  allHolds,
+  countsOf,
+  inputNotPassed,
+  notUsersWords,
+  type Proposal,
+  refuseOutright,
+  toCall,
+} from "./admission.js";
 import { adopt } from "./adoption.js";
 import { startQueued } from "./approvals.js";
 import { type Call, findCall, findReviewed, saveCall } from "./call.js";
 import { checkpoint, type Examination, logDecision, Permit, type Runner } from "./checkpoint.js";
 import { tellModel } from "./conclude.js";
-import { weigh } from "./examine.js";
 import { blocked, held, type Outcome, type Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import { recoverAll } from "./recovery.js";
@@ -114,11 +121,7 @@ async function decide(
     (broken && { reason: broken.reason });
   if (refusal) return block(session, call, refusal, record);
 
-  const holds = [
-    ...examination.holds,
-    ...flags,
-    ...weigh(tool, call, parts.provenanceOf(session.memory), (text) => session.maskText(text)),
-  ];
+  const holds = allHolds(parts, session, tool, call, [...examination.holds, ...flags]);
   if (rejected)
     holds.push({ source: "rule", reason: `The same call was rejected before, as ticket ${rejected.ticket}.` });
   if (doubt)

@@ -4,8 +4,8 @@ import { toJson } from "../core/json.js";
 import { isPositive } from "../core/options.js";
 import { joinReasons, type Reason } from "../review/ticket.js";
 import { maskReason } from "../review/tickets.js";
-import { countsOf, notUsersWords, type Proposal, refuseOutright, toCall } from "./admission.js";
-import { judge, validate, weigh } from "./examine.js";
+import { allHolds, countsOf, notUsersWords, type Proposal, paymentOf, refuseOutright, toCall } from "./admission.js";
+import { judge, validate } from "./examine.js";
 import type { GateParts } from "./parts.js";
 import type { Observation } from "./provenance/observation.js";
 import type { GatedTool } from "./registry.js";
@@ -52,19 +52,10 @@ export async function assess(
   return sessions.write(caller, async (session): Promise<Assessment> => {
     const reworded = notUsersWords(session, tool, call);
     if (reworded) return { action: "block", reason: reworded.reason, reasons: [] };
-    const holds = [
-      ...judged.holds,
-      ...flags,
-      ...weigh(tool, call, parts.provenanceOf(session.memory), (text) => session.maskText(text)),
-    ];
+    const holds = allHolds(parts, session, tool, call, [...judged.holds, ...flags]);
     const reasons = holds.map((hold) => maskReason(session, hold));
     if (reasons.length > 0) return { action: "review", reason: joinReasons(reasons), reasons };
-    const { amount } = validated;
-    const { exceeded } = await ledger.reserve(
-      session.db,
-      session.row,
-      amount === undefined ? [] : [{ meter: "money", amount }],
-    );
+    const { exceeded } = await ledger.reserve(session.db, session.row, paymentOf(validated.amount));
     return exceeded
       ? { action: "block", reason: describeLimit(exceeded), reasons }
       : { action: "pass", reason: "Nothing holds it.", reasons };
@@ -91,6 +82,6 @@ export async function observe(parts: GateParts, caller: Caller, proposal: Propos
     }
     if (observation) session.remember({ observation });
     const amount = "approved" in recorded && tool?.money !== undefined ? args[tool.money] : undefined;
-    if (isPositive(amount)) await parts.ledger.settle(session.db, session.row, [], [{ meter: "money", amount }]);
+    if (isPositive(amount)) await parts.ledger.settle(session.db, session.row, [], paymentOf(amount));
   });
 }

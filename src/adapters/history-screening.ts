@@ -20,8 +20,7 @@ export function taint(session: Session, text: string, label: string): void {
 /** Masks what the document stage would mask, and runs no other check. */
 export function maskOnly(recall: Recall, session: Session, text: string): string {
   const { maskers } = recall.engine;
-  const known = maskers.fromVault(session.memory.vault, true);
-  const find: Finder = (field) => [...maskers.findInDocument(field), ...known(field)];
+  const find = maskers.inDocument(session.memory.vault, true);
   return maskJson(text, find, (values) => session.placeholders(values, "model")) as string;
 }
 

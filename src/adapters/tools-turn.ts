@@ -1,3 +1,4 @@
+import { findOriginal } from "../actions/call.js";
 import { notAllowed } from "../actions/examine.js";
 import { invalidOption } from "../core/errors.js";
 import type { Conversation } from "../guard/conversation.js";
@@ -6,7 +7,7 @@ import type { Turn } from "../guard/turns.js";
 import { type Entry, type Refusal, reconcile } from "./history.js";
 import type { Recall } from "./history-memory.js";
 import { approvedCalls } from "./history-tools.js";
-import { type AdapterOptions, callThroughGate, type FrameworkTool, findOriginal, recallOf } from "./tools.js";
+import { type AdapterOptions, callThroughGate, type FrameworkTool, recallOf } from "./tools.js";
 import { CheckedReply, type ReplyContext, refusalReply, wasCutShort } from "./wire/checked-reply.js";
 import { instructionsOf } from "./wire/exchange.js";
 import type { Fields } from "./wire/fields.js";

@@ -1,12 +1,11 @@
 import { toCall } from "../actions/admission.js";
 import { readArguments, restoreArguments } from "../actions/arguments.js";
-import { argumentsOf, type Call, findCall } from "../actions/call.js";
+import { argumentsOf, type Call, findOriginal } from "../actions/call.js";
 import { logDecision } from "../actions/checkpoint.js";
 import { tellModel } from "../actions/conclude.js";
 import { invalidArguments } from "../actions/examine.js";
 import type { Run } from "../actions/execution.js";
 import { blocked, type Outcome } from "../actions/outcome.js";
-import type { Session } from "../audit/session.js";
 import { GuardError, invalidOption, messageOf } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { assertKnownKeys } from "../core/options.js";
@@ -58,12 +57,6 @@ export function cannotGate(tool: string): GuardError {
 export function recallOf(chat: Conversation): Promise<Recall> {
   const { runtime, caller } = Conversation.internalsOf(chat);
   return runtime.use((engine) => Recall.of(engine, caller));
-}
-
-/** The call with this id or, if it only repeated a waiting one, that one. */
-export async function findOriginal(session: Session, callId: string): Promise<Call | undefined> {
-  const call = await findCall(session, callId);
-  return call?.sameAs === undefined ? call : findCall(session, call.sameAs);
 }
 
 /** Puts a framework's call through the gate, which runs the framework's code if the call may run. */

@@ -1,7 +1,7 @@
 import type { CallScreening } from "../actions/parts.js";
 import type { Sessions } from "../audit/sessions.js";
 import { type Json, mapText } from "../core/json.js";
-import { type Finder, maskJson } from "../core/masking.js";
+import { maskJson } from "../core/masking.js";
 import { UNREAD } from "../core/screen.js";
 import type { Verdict } from "../core/verdict.js";
 import { asMaskingCheck, type Maskers, VAULT_CHECK } from "./maskers.js";
@@ -38,8 +38,7 @@ export function callScreening(texts: Texts, sessions: Sessions, settings: Settin
       let text = result as string;
       if (typeof result !== "string") {
         // Masked field by field first: in JSON text, escapes hide values and a masked number would break the syntax.
-        const known = maskers.fromVault(memory.vault, true);
-        const find: Finder = (field) => [...maskers.findInDocument(field), ...known(field)];
+        const find = maskers.inDocument(memory.vault, true);
         text = JSON.stringify(await maskJson(result, find, sessions.masker(conversation, memory, "model")));
         context.alsoMask = asMaskingCheck(maskers.fromVault(memory.vault, false));
       }

@@ -1,5 +1,5 @@
 import type { Proposal } from "../actions/admission.js";
-import { findCall } from "../actions/call.js";
+import { findOriginal } from "../actions/call.js";
 import { Permit } from "../actions/checkpoint.js";
 import { execute, finish, type Report, type Run } from "../actions/execution.js";
 import { passGate } from "../actions/gate.js";
@@ -73,10 +73,7 @@ export class Calls {
 
   async report(caller: Caller, callId: string, report: Report): Promise<Outcome> {
     const { parts } = this.#engine;
-    const call = await parts.sessions.write(caller, async (session) => {
-      const found = await findCall(session, callId);
-      return found?.sameAs === undefined ? found : findCall(session, found.sameAs);
-    });
+    const call = await parts.sessions.write(caller, (session) => findOriginal(session, callId));
     if (!call?.run?.outside) {
       throw new GuardError("NOT_FOUND", {
         problem: `No call ${JSON.stringify(callId)} was claimed in this conversation.`,

@@ -13,8 +13,7 @@ export const VAULT_CHECK = "vault";
 export class Maskers {
   /** Finds what stays out of the log and of judges: what any stage masks, or `pii()` if none masks anything. */
   readonly findAnywhere: Finder;
-  /** Finds what the document stage redacts, field by field. */
-  readonly findInDocument: Finder;
+  readonly #findInDocument: Finder;
   readonly #active: Record<Stage, Check[]>;
 
   constructor(screens: Record<Stage, Screen>) {
@@ -25,7 +24,7 @@ export class Maskers {
       .filter(({ local }) => local);
     this.findAnywhere = finderOf(all.length > 0 ? [...new Set(all)] : [pii()]);
     const redacting = finderOf(this.#active.document.filter(({ action = "redact" }) => action === "redact"));
-    this.findInDocument = (text) => redacting(text).filter(({ action }) => action === "redact");
+    this.#findInDocument = (text) => redacting(text).filter(({ action }) => action === "redact");
   }
 
   get masksAnything(): boolean {
@@ -43,6 +42,12 @@ export class Maskers {
   fromVault(vault: Vault, incoming: boolean): Finder {
     if (!this.masksAnything) return () => [];
     return (text) => [...vault.recognise(text, "model"), ...(incoming ? findLookalikes(text) : [])];
+  }
+
+  /** Finds what the document stage redacts, and what `fromVault` finds, for masking field by field. */
+  inDocument(vault: Vault, incoming: boolean): Finder {
+    const known = this.fromVault(vault, incoming);
+    return (text) => [...this.#findInDocument(text), ...known(text)];
   }
 }
 

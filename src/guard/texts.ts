@@ -4,7 +4,7 @@ import type { Session } from "../audit/session.js";
 import type { Party } from "../audit/sessions.js";
 import { priceUsage, spendsOf } from "../budgets/pricing.js";
 import type { Source } from "../core/check.js";
-import { type Finder, maskJson } from "../core/masking.js";
+import { maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
 import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
 import type { Usage } from "../core/usage.js";
@@ -191,8 +191,7 @@ export class Texts {
   }
 
   async #maskSources(party: Party, memory: Memory, sources: readonly Source[]): Promise<Source[]> {
-    const known = this.#maskers.fromVault(memory.vault, false);
-    const find: Finder = (text) => [...this.#maskers.findInDocument(text), ...known(text)];
+    const find = this.#maskers.inDocument(memory.vault, false);
     const texts = (await maskJson(
       sources.map(({ text }) => text),
       find,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type CallToolResult, type Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import stableStringify from "fast-json-stable-stringify";
+import { findOriginal } from "../../actions/call.js";
 import type { Run } from "../../actions/execution.js";
 import type { Outcome } from "../../actions/outcome.js";
 import { changesThings } from "../../actions/registry.js";
@@ -11,7 +12,7 @@ import type { Memory } from "../../store/memory.js";
 import { noteKey } from "../history-memory.js";
 import { taint } from "../history-screening.js";
 import { approvedCalls } from "../history-tools.js";
-import { findOriginal, recallOf } from "../tools.js";
+import { recallOf } from "../tools.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Packed, pack } from "./results.js";
 import { ServerNotes } from "./server-notes.js";
