@@ -9,9 +9,10 @@ import { type Check, createGuard, tool } from "banister";
 import { type BanisterServer, createServer } from "banister/server";
 import { type Insertable, sql } from "kysely";
 import { Guard } from "../src/guard/guard.js";
+import type { Db } from "../src/store/backend.js";
 import { CHAIN_COUNT } from "../src/store/chains.js";
 import type { Store } from "../src/store/store.js";
-import type { Db, Tables } from "../src/store/tables.js";
+import type { Tables } from "../src/store/tables.js";
 
 const SMALL = { events: 10_000, tickets: 100 };
 const LARGE = { events: 1_000_000, tickets: 10_000 };

@@ -30,7 +30,7 @@ export async function adopt(
   if (!offer?.run) return undefined;
 
   await ledger.settle(session.db, session.row, offer.run.charges, []);
-  await unlock(session.db, offer.run);
+  unlock(session.db, offer.run);
   session.log("call.finished", { callId: offer.id, tool: offer.tool }, "handed-back");
   const call: Call = {
     ...offer,
@@ -38,7 +38,7 @@ export async function adopt(
     run: undefined,
     offeredAs: undefined,
   };
-  if (call.status === "queued") await saveCall(session, call);
+  if (call.status === "queued") saveCall(session, call);
   else
     await session.db
       .deleteFrom("banister_calls")
@@ -51,5 +51,5 @@ export async function adopt(
 
 /** Repeating the application's own id must not start a second call. */
 async function followWith(session: Session, alias: Call): Promise<void> {
-  if (!(await findCall(session, alias.id))) await saveCall(session, { ...alias, status: "held" });
+  if (!(await findCall(session, alias.id))) saveCall(session, { ...alias, status: "held" });
 }

@@ -66,7 +66,7 @@ export async function approveCall(
       return refuse(parts, session, current, reviewer, started.refusal);
     await tickets.decide(session, current, "approved", { reviewer, args: call.edited });
     if (started instanceof Permit) return started;
-    await saveCall(session, { ...call, status: "queued" });
+    saveCall(session, { ...call, status: "queued" });
     await publish(session, { type: "queued", ticket: summarise(current), reviewer });
     return { status: "queued", ticket: ticket.id };
   };
@@ -172,7 +172,7 @@ export async function startQueued(parts: GateParts, attempt: Attempt): Promise<P
     if (started instanceof Permit) return started;
     const ticket = await parts.tickets.get(session, call.ticket as string);
     await refuse(parts, session, ticket, detailOf(ticket).decision?.reviewer ?? "", started.refusal);
-    await saveCall(session, { ...current, status: "held", edited: undefined });
+    saveCall(session, { ...current, status: "held", edited: undefined });
     return undefined;
   });
 }

@@ -4,9 +4,10 @@ import type { Session } from "../audit/session.js";
 import type { Charge } from "../budgets/ledger.js";
 import type { JsonObject } from "../core/json.js";
 import type { ToolFacts } from "../core/tool-facts.js";
+import type { Db } from "../store/backend.js";
 import type { Keys } from "../store/keys.js";
-import { columns, prepared } from "../store/prepared.js";
-import type { CallRow, CallStatus, Db, Tables } from "../store/tables.js";
+import { columns, preparedQuery, preparedWrite } from "../store/prepared.js";
+import type { CallRow, CallStatus, Tables } from "../store/tables.js";
 import type { Outcome } from "./outcome.js";
 
 /** One proposed tool call and what became of it. */
@@ -57,17 +58,18 @@ export function idempotencyKeyOf(keys: Keys, { conversation, id, fingerprint }: 
 
 const CHANGING = ["status", "ticket", "parsed_fingerprint", "lock_key", "holder", "detail", "updated_at"] as const;
 
-const selectById = prepared((db, { conversation, id }: Pick<Call, "conversation" | "id">) =>
+const selectById = preparedQuery((db, { conversation, id }: Pick<Call, "conversation" | "id">) =>
   callsOf(db, conversation).where("id", "=", id),
 );
-const selectLatestReviewed = prepared((db, call: Pick<Call, "conversation" | "fingerprint"> & { parsedAs: string }) =>
-  callsOf(db, call.conversation)
-    .where("ticket", "is not", null)
-    .where((eb) => eb.or([eb("fingerprint", "=", call.fingerprint), eb("parsed_fingerprint", "=", call.parsedAs)]))
-    .orderBy("updated_at", "desc")
-    .limit(1),
+const selectLatestReviewed = preparedQuery(
+  (db, call: Pick<Call, "conversation" | "fingerprint"> & { parsedAs: string }) =>
+    callsOf(db, call.conversation)
+      .where("ticket", "is not", null)
+      .where((eb) => eb.or([eb("fingerprint", "=", call.fingerprint), eb("parsed_fingerprint", "=", call.parsedAs)]))
+      .orderBy("updated_at", "desc")
+      .limit(1),
 );
-const upsertCall = prepared((db, row: CallRow) =>
+const upsertCall = preparedWrite((db, row: CallRow) =>
   db
     .insertInto("banister_calls")
     .values(columns(row, ["conversation", "id", "tool", "fingerprint", ...CHANGING]))
@@ -106,9 +108,9 @@ export async function findRunning({ db, keys, row: { id } }: Session, tool: stri
   return rows.map((row) => fromRow(keys, row));
 }
 
-export async function saveCall({ db, keys }: Session, call: Call): Promise<void> {
+export function saveCall({ db, keys }: Session, call: Call): void {
   const { conversation, id, tool, fingerprint, status, ticket = null, updatedAt: _, ...detail } = call;
-  await upsertCall(db, {
+  upsertCall(db, {
     conversation,
     id,
     // A model can send any name, and PostgreSQL refuses some characters.

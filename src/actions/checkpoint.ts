@@ -93,7 +93,7 @@ export async function checkpoint<T>(
       const start = (): ReturnType<Examination["start"]> =>
         startRunning(parts, session, attempt, lease, validated, judged);
       const decision = await decide(session, { ...judged, doubt, start });
-      if (!(decision instanceof Permit)) await unlock(session.db, lease);
+      if (!(decision instanceof Permit)) unlock(session.db, lease);
       return decision;
     };
     const decision = await sessions.write(party, conclude, "durable");
@@ -134,7 +134,7 @@ async function startRunning(
     outside,
   };
   if (runner === "outside-or-here") offerForAdoption(session, call, context.args);
-  await saveCall(session, call);
+  saveCall(session, call);
   logDecision(session, call, "run", { record });
   return new Permit(
     attempt,

@@ -30,13 +30,13 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
   const outcome = handover ? { ...given, ticket: handover.ticket, reply: handover.reply } : given;
   const stored = outcome.status === "done" ? { ...outcome, result: storable(outcome.result) } : outcome;
 
-  await saveCall(session, {
+  saveCall(session, {
     ...call,
     status: outcome.status,
     outcome: stored,
     ...(call.ticket !== undefined && { noticeAt: session.memory.messages.length }),
   });
-  await unlock(session.db, run);
+  unlock(session.db, run);
   const content = parts.screening.forLog(session, outcome.content);
   session.log(
     "call.finished",

@@ -1,5 +1,5 @@
 import type { Session } from "../audit/session.js";
-import { prepared } from "../store/prepared.js";
+import { preparedQuery } from "../store/prepared.js";
 import type { Call } from "./call.js";
 import { unknownTicketId } from "./recovery.js";
 import { changesThings, type GatedTool } from "./registry.js";
@@ -10,7 +10,7 @@ export interface Doubt {
   identical: boolean;
 }
 
-const selectDoubtful = prepared((db, call: { key: string; fingerprint: string; parsedAs: string }) =>
+const selectDoubtful = preparedQuery((db, call: { key: string; fingerprint: string; parsedAs: string }) =>
   db
     .selectFrom("banister_calls")
     .select(["conversation", "id", "tool", "fingerprint", "parsed_fingerprint"])

@@ -146,7 +146,7 @@ async function noteLateReport(
 
   // A person said that it had no effect, and now it seems to have had one.
   await ledger.takeAgain(session.db, call.run?.charges ?? []);
-  await saveCall(session, { ...call, status: "unknown", outcome: doubt });
+  saveCall(session, { ...call, status: "unknown", outcome: doubt });
   await tickets.reopen(session, ticket);
   return doubt;
 }

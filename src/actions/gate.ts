@@ -150,17 +150,17 @@ function isStillWaitedFor({ row }: Session, { status, noticeAt = -1 }: Call): bo
 }
 
 /** Asking again for a waiting call gives the same ticket, and the new id follows the first from then on. */
-async function joinWaiting(session: Session, call: Call, waiting: Call): Promise<Repeat> {
-  await saveCall(session, { ...call, status: "held", sameAs: waiting.id, outcome: waiting.outcome });
+function joinWaiting(session: Session, call: Call, waiting: Call): Repeat {
+  saveCall(session, { ...call, status: "held", sameAs: waiting.id, outcome: waiting.outcome });
   logDecision(session, { ...call, ticket: waiting.ticket }, "held", { reason: "The same call is already waiting." });
   if (waiting.status === "held" && waiting.outcome) tellModel(session, call, waiting.outcome);
   return { earlier: waiting };
 }
 
-async function block(session: Session, call: Call, refusal: Refusal, record?: unknown): Promise<Outcome> {
+function block(session: Session, call: Call, refusal: Refusal, record?: unknown): Outcome {
   const problems = refusal.problems && { problems: session.mask(refusal.problems) as unknown as Problem[] };
   const outcome = blocked({ ...refusal, reason: session.maskText(refusal.reason), ...problems });
-  await saveCall(session, { ...call, status: "blocked", outcome });
+  saveCall(session, { ...call, status: "blocked", outcome });
   logDecision(session, call, "blocked", { record, reason: outcome.reason });
   tellModel(session, call, outcome);
   return outcome;
@@ -188,7 +188,7 @@ async function hold(
   });
   const outcome = held(ticket, fillReply(tickets.replies.held, ticket), session.maskText(joinReasons(holds)));
   const waiting: Call = { ...call, status: "held", ticket, outcome };
-  await saveCall(session, waiting);
+  saveCall(session, waiting);
   logDecision(session, waiting, "held", { record, holds });
   session.remember({ waiting: { ticket, tool: call.tool } });
   tellModel(session, call, outcome);

@@ -3,7 +3,7 @@ import { fillReply } from "../core/replies.js";
 import { ticketId } from "../review/tickets.js";
 import type { Keys } from "../store/keys.js";
 import { isAlive, type Lease } from "../store/locks.js";
-import { prepared } from "../store/prepared.js";
+import { preparedQuery } from "../store/prepared.js";
 import { argumentsOf, type Call, findCall, idempotencyKeyOf } from "./call.js";
 import { conclude } from "./conclude.js";
 import { type Outcome, type Unknown, unknown } from "./outcome.js";
@@ -38,7 +38,7 @@ export async function concludeUnknown(parts: GateParts, session: Session, call: 
   return conclude(parts, session, { ...call, doubted: true }, outcome);
 }
 
-const selectRunningUnder = prepared((db, { key }: Lease) =>
+const selectRunningUnder = preparedQuery((db, { key }: Lease) =>
   db
     .selectFrom("banister_calls")
     .select(["conversation", "id"])

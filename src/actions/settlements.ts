@@ -15,7 +15,7 @@ export async function rejectCall(
 ): Promise<void> {
   const call = (await findCall(session, ticket.subject as string)) as Call;
   const reason = `A person rejected the ${call.tool} call of ticket ${ticket.id}.${message ? ` They said: ${session.maskForUser(message)}` : ""}`;
-  await saveCall(session, { ...call, status: "rejected", outcome: blocked({ cause: "approval", reason }) });
+  saveCall(session, { ...call, status: "rejected", outcome: blocked({ cause: "approval", reason }) });
   session.remember({ decided: ticket.id });
   session.say({ role: "notice", text: `${reason} It did not run.` });
   await tickets.announce(session, ticket, { reply: message });
@@ -35,7 +35,7 @@ export async function settleUnknown(
     ? { status: "done", result: undefined, content }
     : { status: "failed", error: content, content };
   if (!tookEffect) await ledger.settle(session.db, session.row, call.run?.charges ?? [], []);
-  await saveCall(session, { ...call, status: outcome.status, outcome });
+  saveCall(session, { ...call, status: outcome.status, outcome });
   session.say({ role: "notice", text: content });
   await tickets.announce(session, ticket, { outcome, reply: message });
   return outcome;

@@ -1,27 +1,24 @@
 import { GuardError } from "../core/errors.js";
+import type { Db } from "../store/backend.js";
 import { CHAIN_COUNT, type ChainHead, sealLatest } from "../store/chains.js";
 import type { Keys } from "../store/keys.js";
-import { columns, prepared } from "../store/prepared.js";
-import type { ChainRow, Db, EventRow } from "../store/tables.js";
+import { columns, locking, preparedQuery, preparedWrite } from "../store/prepared.js";
+import type { ChainRow, EventRow } from "../store/tables.js";
 import type { NewEvent } from "./event.js";
 
 type Content = Pick<EventRow, "conversation" | "user_id" | "action" | "body">;
 type Link = Pick<EventRow, "chain" | "seq" | "at" | "type" | "digest">;
 
-const touchChain = prepared((db, { id }: { id: number }) =>
-  db
-    .updateTable("banister_audit_chains")
-    .set((eb) => ({ seq: eb.ref("seq") }))
-    .where("id", "=", id)
-    .returningAll(),
+const selectChain = preparedQuery((db, { id }: { id: number }) =>
+  locking(db, db.selectFrom("banister_audit_chains").selectAll().where("id", "=", id)),
 );
-const updateChain = prepared((db, head: ChainRow) =>
+const updateChain = preparedWrite((db, head: ChainRow) =>
   db
     .updateTable("banister_audit_chains")
     .set(columns(head, ["seq", "hash", "pruned_seq", "pruned_hash", "seal"]))
     .where("id", "=", head.id),
 );
-const insertEvent = prepared((db, row: Content & Link & { hash: string }) =>
+const insertEvent = preparedWrite((db, row: Content & Link & { hash: string }) =>
   db
     .insertInto("banister_audit_events")
     .values(
@@ -44,7 +41,7 @@ export function erasureOf(keys: Keys, hash: string): string {
 
 /** Keeps other writers off a chain until the transaction ends. Take it after every other row lock. */
 export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRow> {
-  const [head] = await touchChain(db, { id });
+  const [head] = await selectChain(db, { id });
   // Signing on top of a forged head would make the forgery verify.
   if (!head || sealLatest(keys, head).seal !== head.seal) {
     throw new GuardError("STORE_UNAVAILABLE", {
@@ -55,8 +52,8 @@ export async function lockChain(db: Db, keys: Keys, id: number): Promise<ChainRo
   return head;
 }
 
-export async function saveChain(db: Db, keys: Keys, head: ChainHead): Promise<void> {
-  await updateChain(db, sealLatest(keys, head));
+export function saveChain(db: Db, keys: Keys, head: ChainHead): void {
+  updateChain(db, sealLatest(keys, head));
 }
 
 /** Adds entries to the log as the last step of a transaction. */
@@ -86,9 +83,9 @@ export async function appendEvents(
     row.digest = digestOf(keys, row);
     row.hash = hashOf(keys, head.hash, row);
     head.hash = row.hash;
-    await insertEvent(db, row);
+    insertEvent(db, row);
   }
-  await saveChain(db, keys, head);
+  saveChain(db, keys, head);
 }
 
 function chainOf(conversation: string): number {

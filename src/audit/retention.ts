@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { GuardError } from "../core/errors.js";
+import type { Db } from "../store/backend.js";
 import { CHAIN_COUNT } from "../store/chains.js";
 import type { Store } from "../store/store.js";
-import type { Db } from "../store/tables.js";
 import { appendEvents, erasureOf, hashOf, lockChain, saveChain } from "./chain.js";
 
 /** How much was removed. */
@@ -110,7 +110,7 @@ async function pruneChain(db: Db, { keys }: Store, chain: number, before: number
   }
   if (head.pruned_seq === start) return 0;
   await db.deleteFrom("banister_audit_events").where("chain", "=", chain).where("seq", "<=", head.pruned_seq).execute();
-  await saveChain(db, keys, head);
+  saveChain(db, keys, head);
   return head.pruned_seq - start;
 }
 

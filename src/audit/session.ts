@@ -3,9 +3,10 @@ import { type Finder, maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
 import type { Sensitive } from "../core/placeholders.js";
 import type { Exposure } from "../core/vault.js";
+import type { Db } from "../store/backend.js";
 import type { Keys } from "../store/keys.js";
 import type { JournalEntry, Memory } from "../store/memory.js";
-import type { ConversationRow, Db } from "../store/tables.js";
+import type { ConversationRow } from "../store/tables.js";
 import type { EventType, NewEvent } from "./event.js";
 
 /** A conversation as it stood at one moment. */

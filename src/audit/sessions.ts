@@ -2,10 +2,11 @@ import { GuardError } from "../core/errors.js";
 import { KeyedQueue } from "../core/keyed-queue.js";
 import type { Masker } from "../core/placeholders.js";
 import type { Exposure } from "../core/vault.js";
+import type { Db } from "../store/backend.js";
 import { Journal } from "../store/journal.js";
 import type { Memory } from "../store/memory.js";
 import type { Store } from "../store/store.js";
-import type { ConversationRow, Db } from "../store/tables.js";
+import type { ConversationRow } from "../store/tables.js";
 import { appendEvents } from "./chain.js";
 import { ownContacts } from "./own-contacts.js";
 import { type Finders, Session, type Snapshot } from "./session.js";
@@ -102,8 +103,8 @@ export class Sessions {
   }
 
   async #save({ db, keys, row, memory, entries, events }: Session, stored: ConversationRow): Promise<void> {
-    if (entries.length > 0 || row.version === 0) await this.#journal.append(db, row, memory, entries);
-    await this.#journal.save(db, row, stored);
+    if (entries.length > 0 || row.version === 0) this.#journal.append(db, row, memory, entries);
+    this.#journal.save(db, row, stored);
     if (events.length === 0) return;
     if (this.#settings.observe) for (const event of events) event.data = { ...event.data, observeOnly: true };
     await appendEvents(db, keys, { conversation: row.id, user_id: row.user_id }, events);

@@ -1,6 +1,8 @@
 import Big from "big.js";
-import { columns, prepared } from "../store/prepared.js";
-import type { ConversationRow, CounterRow, Db } from "../store/tables.js";
+import type { InsertQueryBuilder, InsertResult } from "kysely";
+import type { Db } from "../store/backend.js";
+import { columns, preparedQuery, preparedWrite } from "../store/prepared.js";
+import type { ConversationRow, CounterRow, Tables } from "../store/tables.js";
 import type { Limit, Meter } from "./limits.js";
 
 /** Whose budgets are meant. */
@@ -54,7 +56,7 @@ export class Ledger {
       if (left.lte(0) || (!lenient && left.lt(line.amount))) return { exceeded: line.limit, charges: [] };
       if (left.lt(line.amount)) line.amount = left.toFixed();
     }
-    await addToCounters(db, used, lines);
+    addToCounters(db, used, lines);
     return { charges: lines.map(({ counter, meter, amount }) => ({ counter, meter, amount })) };
   }
 
@@ -74,14 +76,15 @@ export class Ledger {
       ...reserved.map((charge) => ({ ...charge, amount: new Big(charge.amount).neg().toFixed() })),
       ...lines,
     ];
+    if (changes.length === 0) return undefined;
     const used = await lockCounters(db, changes);
-    await addToCounters(db, used, changes);
+    addToCounters(db, used, changes);
     return lines.find(({ counter, limit }) => used.get(counter.id)?.gte(limit.amount))?.limit;
   }
 
   /** Undoes the giving back of a reservation. */
   async takeAgain(db: Db, charges: readonly Charge[]): Promise<void> {
-    await addToCounters(db, await lockCounters(db, charges), charges);
+    addToCounters(db, await lockCounters(db, charges), charges);
   }
 
   /** Ends a run of failures. Those of a user or a day are totals, and stay. */
@@ -129,29 +132,45 @@ function counterOf(account: Account, limit: Limit, of: string | undefined): Coun
   return { id: JSON.stringify([scope, owner, period, meter]), scope, owner, period, meter };
 }
 
-const touchCounter = prepared((db, row: Counter & { updated_at: number }) =>
-  db
-    .insertInto("banister_counters")
-    .values({ ...columns(row, ["id", "scope", "owner", "period", "meter", "updated_at"]), used: "0" })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: row.updated_at }))
-    .returning("used"),
-);
-const updateCounter = prepared((db, { id, used }: Pick<CounterRow, "id" | "used">) =>
-  db.updateTable("banister_counters").set({ used }).where("id", "=", id),
+const saveCounter = preparedWrite((db, row: CounterRow) => upsertCounter(db, row, ["used", "updated_at"]));
+// PostgreSQL can lock only a row that exists. In SQLite a transaction already has the whole file.
+const lockCounter = preparedQuery((db, row: CounterRow) =>
+  db.dialect === "postgres"
+    ? upsertCounter(db, row, ["updated_at"]).returning("used")
+    : db.selectFrom("banister_counters").select("used").where("id", "=", row.id),
 );
 
-async function lockCounters(db: Db, charges: readonly Charge[]): Promise<Map<string, Big>> {
-  const used = new Map<string, Big>();
-  // In one fixed order, so that two transactions never wait for each other's counters.
-  for (const { counter } of charges.toSorted((a, b) => (a.counter.id < b.counter.id ? -1 : 1))) {
-    if (used.has(counter.id)) continue;
-    const [row] = await touchCounter(db, { updated_at: Date.now(), ...counter });
-    used.set(counter.id, new Big(row?.used as string));
-  }
-  return used;
+function upsertCounter(
+  db: Db,
+  row: CounterRow,
+  changing: (keyof CounterRow)[],
+): InsertQueryBuilder<Tables, "banister_counters", InsertResult> {
+  return db
+    .insertInto("banister_counters")
+    .values(columns(row, ["id", "scope", "owner", "period", "meter", "used", "updated_at"]))
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(columns(row, changing)));
 }
 
-async function addToCounters(db: Db, used: Map<string, Big>, charges: readonly Charge[]): Promise<void> {
+function rowOf({ id, scope, owner, period, meter }: Counter, used: string): CounterRow {
+  return { id, scope, owner, period, meter, used, updated_at: Date.now() };
+}
+
+function countersOf(charges: readonly Charge[]): Counter[] {
+  const byId = new Map(charges.map(({ counter }) => [counter.id, counter]));
+  // In one fixed order, so that two transactions never wait for each other's counters.
+  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+async function lockCounters(db: Db, charges: readonly Charge[]): Promise<Map<string, Big>> {
+  const counters = countersOf(charges);
+  const found = await Promise.all(counters.map((counter) => lockCounter(db, rowOf(counter, "0"))));
+  return new Map(counters.map(({ id }, index) => [id, new Big(found[index]?.[0]?.used ?? 0)]));
+}
+
+function addToCounters(db: Db, used: Map<string, Big>, charges: readonly Charge[]): void {
   for (const { counter, amount } of charges) used.set(counter.id, (used.get(counter.id) as Big).plus(amount));
-  for (const [id, total] of used) await updateCounter(db, { id, used: total.gt(0) ? total.toFixed() : "0" });
+  for (const counter of countersOf(charges)) {
+    const total = used.get(counter.id) as Big;
+    saveCounter(db, rowOf(counter, total.gt(0) ? total.toFixed() : "0"));
+  }
 }

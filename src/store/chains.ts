@@ -1,5 +1,6 @@
+import type { Db } from "./backend.js";
 import type { Keys } from "./keys.js";
-import type { ChainRow, Db } from "./tables.js";
+import type { ChainRow } from "./tables.js";
 
 /**
  * The audit log is this many hash chains, so that writers seldom wait for each other. All of them exist from the

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
+import type { SelectQueryBuilder } from "kysely";
 import { LRUCache } from "lru-cache";
+import type { Db } from "./backend.js";
 import type { Keys } from "./keys.js";
 import { type JournalEntry, Memory } from "./memory.js";
-import { columns, prepared } from "./prepared.js";
-import type { ConversationRow, Db, JournalRow } from "./tables.js";
+import { columns, locking, preparedQuery, preparedWrite } from "./prepared.js";
+import type { ConversationRow, JournalRow, Tables } from "./tables.js";
 
 const CACHED_CONVERSATIONS = 1000;
 const CACHED_BYTES = 32 * 2 ** 20;
+const CLOCK_STEP_MS = 1000;
 
 const STATE = [
   "version",
@@ -21,20 +24,22 @@ const STATE = [
   "tools",
 ] as const;
 
-const selectConversation = prepared((db, { id }: { id: string }) =>
-  db.selectFrom("banister_conversations").selectAll().where("id", "=", id),
-);
-const touchConversation = prepared((db, row: ConversationRow) =>
+const selectConversation = preparedQuery((db, { id }: { id: string }) => conversation(db, id));
+const lockConversation = preparedQuery((db, { id }: { id: string }) => locking(db, conversation(db, id)));
+const createConversation = preparedQuery((db, row: ConversationRow) =>
   db
     .insertInto("banister_conversations")
     .values(columns(row, ["id", "user_id", "epoch", "updated_at", ...STATE]))
     .onConflict((conflict) => conflict.column("id").doUpdateSet({ updated_at: row.updated_at }))
     .returningAll(),
 );
-const updateConversation = prepared((db, row: ConversationRow) =>
-  db.updateTable("banister_conversations").set(columns(row, STATE)).where("id", "=", row.id),
+const updateConversation = preparedWrite((db, row: ConversationRow) =>
+  db
+    .updateTable("banister_conversations")
+    .set(columns(row, ["updated_at", ...STATE]))
+    .where("id", "=", row.id),
 );
-const insertEntries = prepared((db, row: JournalRow) =>
+const insertEntries = preparedWrite((db, row: JournalRow) =>
   db.insertInto("banister_journal").values(columns(row, ["conversation", "seq", "entries"])),
 );
 
@@ -53,12 +58,15 @@ export class Journal {
 
   /** Creates the conversation if need be, and keeps other writers off it until the transaction ends. */
   async lock(db: Db, id: string, user: string | null): Promise<ConversationRow> {
-    return (await touchConversation(db, newConversation(id, user)))[0] as ConversationRow;
+    const [row] = await lockConversation(db, { id });
+    return row ?? ((await createConversation(db, newConversation(id, user)))[0] as ConversationRow);
   }
 
-  /** Stores whatever differs between `row` and the row as it was locked. */
-  async save(db: Db, row: ConversationRow, locked: ConversationRow): Promise<void> {
-    if (STATE.some((column) => row[column] !== locked[column])) await updateConversation(db, row);
+  /** Stores whatever differs between `row` and the row as it was locked, and keeps retention off one that is in use. */
+  save(db: Db, row: ConversationRow, locked: ConversationRow): void {
+    row.updated_at = Date.now();
+    if (row.updated_at - locked.updated_at >= CLOCK_STEP_MS || STATE.some((column) => row[column] !== locked[column]))
+      updateConversation(db, row);
   }
 
   /** The memory as of `row`, reading only the journal rows that this process has not seen. */
@@ -85,10 +93,10 @@ export class Journal {
   }
 
   /** Stores entries that were already applied to `memory`, and moves `row.version` on. */
-  async append(db: Db, row: ConversationRow, memory: Memory, entries: JournalEntry[]): Promise<void> {
+  append(db: Db, row: ConversationRow, memory: Memory, entries: JournalEntry[]): void {
     row.version += 1;
     const sealed = this.#keys.seal(entries, placeOf(row, row.version));
-    await insertEntries(db, { conversation: row.id, seq: row.version, entries: sealed });
+    insertEntries(db, { conversation: row.id, seq: row.version, entries: sealed });
     this.#advance(row.id, memory, sealed.length);
   }
 
@@ -104,6 +112,10 @@ export class Journal {
     this.#cache.delete(id);
     this.#cache.set(id, memory, { size: Math.min(memory.bytes, CACHED_BYTES / 2) });
   }
+}
+
+function conversation(db: Db, id: string): SelectQueryBuilder<Tables, "banister_conversations", ConversationRow> {
+  return db.selectFrom("banister_conversations").selectAll().where("id", "=", id);
 }
 
 function newConversation(id: string, user: string | null): ConversationRow {

@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KeyedQueue } from "../core/keyed-queue.js";
-import { columns, prepared } from "./prepared.js";
+import type { Db } from "./backend.js";
+import { columns, preparedQuery, preparedWrite } from "./prepared.js";
 import type { Store } from "./store.js";
-import type { Db, LockRow } from "./tables.js";
+import type { LockRow } from "./tables.js";
 
 const LEASE_MS = 15_000;
 const HOST = hostname();
@@ -62,14 +63,14 @@ export class Locks {
 type Held = Pick<LockRow, "key" | "holder">;
 
 const LOCK_COLUMNS = ["key", "holder", "host", "pid", "expires_at"] as const;
-const touchLock = prepared((db, row: LockRow) =>
+const touchLock = preparedQuery((db, row: LockRow) =>
   db
     .insertInto("banister_locks")
     .values(columns(row, LOCK_COLUMNS))
     .onConflict((conflict) => conflict.column("key").doUpdateSet((eb) => ({ pid: eb.ref("banister_locks.pid") })))
     .returningAll(),
 );
-const renewLock = prepared((db, row: Omit<LockRow, "host">) =>
+const renewLock = preparedQuery((db, row: Omit<LockRow, "host">) =>
   db
     .updateTable("banister_locks")
     .set(columns(row, ["pid", "expires_at"]))
@@ -78,7 +79,7 @@ const renewLock = prepared((db, row: Omit<LockRow, "host">) =>
     .where("pid", "is not", null)
     .returning("key"),
 );
-const deleteLock = prepared((db, { key, holder }: Held) =>
+const deleteLock = preparedWrite((db, { key, holder }: Held) =>
   db.deleteFrom("banister_locks").where("key", "=", key).where("holder", "=", holder),
 );
 
@@ -99,8 +100,8 @@ export async function confirm(db: Db, { key, holder }: Held, outsideMs?: number)
   );
 }
 
-export async function unlock(db: Db, held: Held): Promise<void> {
-  await deleteLock(db, held);
+export function unlock(db: Db, held: Held): void {
+  deleteLock(db, held);
 }
 
 /** A holder on this machine is known to be dead at once; any other only when its lease runs out. */

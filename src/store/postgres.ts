@@ -1,6 +1,6 @@
-import { Kysely, PostgresDialect } from "kysely";
+import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
-import type { Backend } from "./backend.js";
+import type { Backend, Db, Statement, Work } from "./backend.js";
 import type { Tables } from "./tables.js";
 
 export function openPostgres(url: string): Backend {
@@ -9,6 +9,7 @@ export function openPostgres(url: string): Backend {
   const pool = new pg.Pool({
     connectionString: url,
     types,
+    pipeline: true,
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
     query_timeout: 30_000,
@@ -18,10 +19,70 @@ export function openPostgres(url: string): Backend {
   // A dropped connection fails the query that uses it; unheard, these events would also end the process.
   pool.on("error", () => {});
   pool.on("connect", (client) => client.on("error", () => {}));
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  const pipelines = new WeakMap<pg.PoolClient, Pipeline>();
   return {
     dialect: "postgres",
-    run: (access, work) => (access === "read" ? work(db) : db.transaction().execute(work)),
-    close: () => db.destroy(),
+    async run(access, work) {
+      const client = await pool.connect();
+      const pipeline = pipelines.get(client) ?? new Pipeline(client);
+      pipelines.set(client, pipeline);
+      try {
+        return await (access === "read" ? work(pipeline.db) : pipeline.transaction(work));
+      } finally {
+        client.release(pipeline.failure);
+      }
+    },
+    close: () => pool.end(),
   };
+}
+
+/** One connection, on which statements go out together and only those with an answer are waited for. */
+class Pipeline {
+  readonly db: Db;
+  /** The first statement that failed. Those behind it only say that the transaction is aborted. It ends the connection. */
+  failure: Error | undefined;
+  readonly #client: pg.Client;
+
+  constructor(client: pg.PoolClient) {
+    this.#client = client as pg.PoolClient & pg.Client;
+    const lent = { query: (text: string, values: unknown[]) => this.#ask({ text, values }), release: () => {} };
+    const pool = { connect: async () => lent as unknown as PostgresPoolClient, end: async () => {} };
+    this.db = Object.assign(new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }), {
+      dialect: "postgres" as const,
+      query: async <Row>({ name, text }: Statement, values: unknown[]): Promise<Row[]> =>
+        (await this.#ask({ name, text, values })).rows,
+      send: ({ name, text }: Statement, values: unknown[]): void => this.#send({ name, text, values }),
+    });
+  }
+
+  async transaction<T>(work: Work<T>): Promise<T> {
+    this.#send({ text: "begin" });
+    try {
+      const result = await work(this.db);
+      await this.#ask({ text: "commit" });
+      return result;
+    } catch (error) {
+      await this.#ask({ text: "rollback" }).catch(() => {});
+      throw error;
+    }
+  }
+
+  #ask(query: pg.QueryConfig): Promise<pg.QueryResult> {
+    return new Promise((resolve, reject) =>
+      this.#send(query, (result) => (this.failure ? reject(this.failure) : resolve(result))),
+    );
+  }
+
+  #send(query: pg.QueryConfig, onAnswer?: (result: pg.QueryResult) => void): void {
+    const { stream } = this.#client.connection;
+    // What is sent before the next wait leaves in one packet.
+    if (!stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    this.#client.query(query, (error, result) => {
+      this.failure ??= error ?? undefined;
+      onAnswer?.(result);
+    });
+  }
 }

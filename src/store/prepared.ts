@@ -1,5 +1,12 @@
-import type { Compilable, CompiledQuery } from "kysely";
-import type { Db } from "./tables.js";
+import { createHash } from "node:crypto";
+import type { Compilable, SelectQueryBuilder } from "kysely";
+import type { Db, Dialect, Statement } from "./backend.js";
+import type { Tables } from "./tables.js";
+
+// Queries that every step runs are built once per kind of database: building costs more than running.
+
+/** It is given stand-ins, so it may only place its values, never branch on them or spread them. */
+type Build<Values, Row> = (db: Db, values: Values) => Compilable<Row>;
 
 /** Stands where a value will go. */
 class Slot {
@@ -10,28 +17,50 @@ class Slot {
   }
 }
 
-/**
- * A query that is built once per kind of database, for those that every step runs: building costs more than running.
- * `build` is given stand-ins, so it may only place its values, never branch on them or spread them.
- */
-export function prepared<Values extends object, Row>(
-  build: (db: Db, values: Values) => Compilable<Row>,
-): (db: Db, values: Values) => Promise<Row[]> {
-  const byDialect = new Map<unknown, CompiledQuery<Row>>();
-  const slots = new Proxy({} as Values, { get: (_, name) => new Slot(String(name)) });
-  return async (db, values) => {
-    const dialect = db.getExecutor().adapter.constructor;
-    const query = byDialect.get(dialect) ?? build(db, slots).compile();
-    byDialect.set(dialect, query);
-    const parameters = query.parameters.map((value) =>
-      value instanceof Slot ? values[value.name as keyof Values] : value,
-    );
-    return (await db.executeQuery<Row>({ sql: query.sql, query: query.query, queryId: query.queryId, parameters }))
-      .rows;
-  };
+interface Compiled extends Statement {
+  parameters: readonly unknown[];
+}
+
+export function preparedQuery<Values extends object, Row>(
+  build: Build<Values, Row>,
+): (db: Db, values: Values) => Row[] | Promise<Row[]> {
+  const compiledFor = compiler(build);
+  return (db, values) => db.query(compiledFor(db), fill(compiledFor(db), values));
+}
+
+/** A write that nothing waits for: it takes effect before the next query, and if it fails its transaction does. */
+export function preparedWrite<Values extends object>(build: Build<Values, unknown>): (db: Db, values: Values) => void {
+  const compiledFor = compiler(build);
+  return (db, values) => db.send(compiledFor(db), fill(compiledFor(db), values));
 }
 
 /** The stand-ins for these columns, as `values` or `set` takes them. */
 export function columns<Values, Name extends keyof Values>(values: Values, names: readonly Name[]): Pick<Values, Name> {
   return Object.fromEntries(names.map((name) => [name, values[name]])) as Pick<Values, Name>;
+}
+
+/** Keeps other writers off the rows until the transaction ends. In SQLite a transaction already has the whole file. */
+export function locking<Table extends keyof Tables, Row>(
+  { dialect }: Db,
+  select: SelectQueryBuilder<Tables, Table, Row>,
+): Compilable<Row> {
+  return dialect === "postgres" ? select.forUpdate() : select;
+}
+
+function compiler<Values extends object>(build: Build<Values, unknown>): (db: Db) => Compiled {
+  const byDialect: { [D in Dialect]?: Compiled } = {};
+  const compile = (db: Db): Compiled => {
+    const slots = new Proxy({} as Values, { get: (_, name) => new Slot(String(name)) });
+    const { sql, parameters } = build(db, slots).compile();
+    // Named by its text, so that processes of different versions can share a pooled connection.
+    return { name: `banister_${createHash("sha256").update(sql).digest("hex").slice(0, 16)}`, text: sql, parameters };
+  };
+  return (db) => {
+    byDialect[db.dialect] ??= compile(db);
+    return byDialect[db.dialect] as Compiled;
+  };
+}
+
+function fill<Values>({ parameters }: Compiled, values: Values): unknown[] {
+  return parameters.map((value) => (value instanceof Slot ? values[value.name as keyof Values] : value));
 }

@@ -1,13 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { GuardError } from "../core/errors.js";
-import type { Backend, Dialect } from "./backend.js";
+import type { Backend, Db, Dialect } from "./backend.js";
 import { createChains } from "./chains.js";
 import type { Keys } from "./keys.js";
 import { describeLocation } from "./location.js";
 import { createInitialTables } from "./migrations/001-initial.js";
 import { deriveKeys } from "./secret.js";
-import type { Db } from "./tables.js";
 
 /** In order; a store's format version is how many of these it has had. A released one never changes. */
 const MIGRATIONS: ((db: Db, dialect: Dialect) => Promise<void>)[] = [createInitialTables];

@@ -6,15 +6,15 @@ import { Kysely, SqliteDialect } from "kysely";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { nextTurn } from "../core/deadline.js";
-import type { Access, Backend } from "./backend.js";
+import type { Access, Backend, Db, Statement, Work } from "./backend.js";
 import { IN_MEMORY } from "./location.js";
-import type { Db, Tables } from "./tables.js";
+import type { Tables } from "./tables.js";
 
 const LONGEST_WAIT_MS = 10_000;
 
 interface Write {
   access: Access;
-  work(db: Db): Promise<unknown>;
+  work: Work<unknown>;
   askedAt: number;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -39,7 +39,11 @@ export async function openSqlite(path: string): Promise<Backend> {
     throw error;
   }
   const dialect = new SqliteDialect({ database: { prepare: (text) => statements.memo(text), close: () => {} } });
-  const db = new Kysely<Tables>({ dialect });
+  const db: Db = Object.assign(new Kysely<Tables>({ dialect }), {
+    dialect: "sqlite" as const,
+    query: <Row>({ text }: Statement, values: unknown[]): Row[] => statements.memo(text).all(values) as Row[],
+    send: ({ text }: Statement, values: unknown[]): void => void statements.memo(text).run(values),
+  });
   const oneAtATime = pLimit(1);
   let gathering: Write[] = [];
 
@@ -51,7 +55,7 @@ export async function openSqlite(path: string): Promise<Backend> {
       if (durable) database.exec("pragma synchronous = full");
       await whenNotBusy(writes[0]?.askedAt ?? 0, () => execute("begin immediate"));
       const answers: (() => void)[] = [];
-      for (const write of writes) answers.push(await attempt(write));
+      for (const write of writes) answers.push(await (writes.length > 1 ? inSavepoint(write) : attempt(write)));
       execute("commit");
       for (const answer of answers) answer();
     } catch (error) {
@@ -61,17 +65,22 @@ export async function openSqlite(path: string): Promise<Backend> {
     if (durable && database.open) database.exec("pragma synchronous = normal");
   }
 
+  async function attempt({ work, resolve }: Write): Promise<() => void> {
+    const result = await work(db);
+    return () => resolve(result);
+  }
+
   /** One write fails alone, unless its failure ended the whole transaction, as a full disk can. */
-  async function attempt({ work, resolve, reject }: Write): Promise<() => void> {
+  async function inSavepoint(write: Write): Promise<() => void> {
     execute("savepoint one");
     try {
-      const result = await work(db);
+      const answer = await attempt(write);
       execute("release one");
-      return () => resolve(result);
+      return answer;
     } catch (error) {
       if (!database.inTransaction) throw error;
       database.exec("rollback to one; release one");
-      return () => reject(error);
+      return () => write.reject(error);
     }
   }
 
@@ -83,7 +92,7 @@ export async function openSqlite(path: string): Promise<Backend> {
 
   return {
     dialect: "sqlite",
-    run<T>(access: Access, work: (db: Db) => Promise<T>): Promise<T> {
+    run<T>(access: Access, work: Work<T>): Promise<T> {
       const askedAt = Date.now();
       if (access === "read") return oneAtATime(() => whenNotBusy(askedAt, () => work(db)));
       return new Promise<T>((resolve, reject) => {

@@ -1,10 +1,9 @@
 import { GuardError, messageOf } from "../core/errors.js";
-import type { Access, Backend, Dialect } from "./backend.js";
+import type { Access, Backend, Dialect, Work } from "./backend.js";
 import type { Keys } from "./keys.js";
 import { describeLocation, isPostgres } from "./location.js";
 import { givenSecret } from "./secret.js";
 import { setUp } from "./set-up.js";
-import type { Db } from "./tables.js";
 
 /** An open database with its keys. Every database failure leaves it as `STORE_UNAVAILABLE`. */
 export class Store {
@@ -35,8 +34,8 @@ export class Store {
     }
   }
 
-  /** Runs `work`, in one transaction unless it only reads. `work` must wait for nothing but its own queries. */
-  run<T>(access: Access, work: (db: Db) => Promise<T>): Promise<T> {
+  /** Runs `work`, in one transaction unless it only reads. */
+  run<T>(access: Access, work: Work<T>): Promise<T> {
     return this.#backend.run(access, work).catch((error: unknown) => {
       throw storeError(error, this.#location);
     });

@@ -1,4 +1,4 @@
-import type { Generated, Kysely } from "kysely";
+import type { Generated } from "kysely";
 import type { ServerTables } from "./server-tables.js";
 
 // Times are milliseconds since the epoch. A `Buffer` column is sealed with the store's key.
@@ -144,5 +144,3 @@ export interface Tables extends ServerTables {
   banister_audit_chains: ChainRow;
   banister_audit_events: EventRow;
 }
-
-export type Db = Kysely<Tables>;

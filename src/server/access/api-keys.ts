@@ -6,9 +6,9 @@ import { assertOneOf } from "../../core/options.js";
 import { Guard } from "../../guard/guard.js";
 import { assertIdentifier } from "../../guard/identifiers.js";
 import type { Runtime } from "../../guard/runtime.js";
+import type { Db } from "../../store/backend.js";
 import type { Keys } from "../../store/keys.js";
 import type { KeyRow } from "../../store/server-tables.js";
-import type { Db } from "../../store/tables.js";
 import { type Identity, ROLES, type Role } from "./roles.js";
 
 /** A key as it is listed. Its secret is not stored. */

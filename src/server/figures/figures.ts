@@ -1,5 +1,5 @@
 import type { Runtime } from "../../guard/runtime.js";
-import type { Db } from "../../store/tables.js";
+import type { Db } from "../../store/backend.js";
 import { Chore } from "../chore.js";
 import { advanceRollups } from "./rollups.js";
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Limit } from "../../budgets/limits.js";
 import type { Engine } from "../../guard/engine.js";
-import type { Db } from "../../store/tables.js";
+import type { Db } from "../../store/backend.js";
 import * as schemas from "../api/schemas.js";
 import { SPAN_MS, startOf } from "./rollups.js";
 import { type Metric, WAIT_BANDS } from "./tally.js";

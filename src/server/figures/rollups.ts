@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import type { Db } from "../../store/backend.js";
 import type { RollupRow } from "../../store/server-tables.js";
 import type { Store } from "../../store/store.js";
-import type { Db } from "../../store/tables.js";
 import { DETAILED_TYPES, tally } from "./tally.js";
 
 export const SPAN_MS = { hour: 3_600_000, day: 86_400_000 };

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
-import type { Dialect } from "../backend.js";
-import type { Db } from "../tables.js";
+import type { Db, Dialect } from "../backend.js";
 import { serverStatements } from "./001-server.js";
 
 export async function createInitialTables(db: Db, dialect: Dialect): Promise<void> {
