@@ -72,7 +72,8 @@ export const BENCHMARKS: readonly Benchmark[] = [
     uses: { ...MANUAL_AS_TEXT, postgres: "PostgreSQL was left out" },
     args: (given) => [...common(given), ...asFlags({ postgres: given.postgres })],
   },
-  { name: "adapters", title: "the framework adapters and the MCP proxy", args: ({ data }) => asFlags({ data }) },
+  { name: "adapters", title: "the framework adapters and guardFetch", uses: MANUAL_AS_TEXT, args: common },
+  { name: "mcp", title: "a tool call through the MCP proxy", uses: MANUAL_AS_TEXT, args: common },
   {
     name: "gateway",
     title: "the gateway against LiteLLM's proxy",
