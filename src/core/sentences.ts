@@ -3,6 +3,13 @@ import type { Span } from "./edits.js";
 // Each alternative ends on the character that settles it, so later text can never move a boundary.
 const SENTENCE_END = /\n|[。！？]|[.!?…।॥؟۔]["'”’)\]*_]{0,3}[ \t]/g;
 
+const PUNCTUATION = /[^\w ,]/;
+
+/** False for text that is only ASCII words, spaces and commas, which can be no part of a sentence end. */
+export function hasPunctuation(text: string): boolean {
+  return PUNCTUATION.test(text);
+}
+
 /**
  * The offsets at which sentences end: after a line break, after the space that follows a full stop, question mark or
  * exclamation mark, and after their Chinese and Japanese forms. Text after the last offset is an unfinished sentence.

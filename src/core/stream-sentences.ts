@@ -1,8 +1,7 @@
-import { sentenceEnds } from "./sentences.js";
+import { hasPunctuation, sentenceEnds } from "./sentences.js";
 
 /** A sentence end is at most this long, so one that a piece completes starts within so much of the text before. */
 const LONGEST_END = 5;
-const PUNCTUATION = /[^\w ,]/;
 const NONE: readonly string[] = [];
 
 export function endsSentence(text: string): boolean {
@@ -22,7 +21,7 @@ export class SentenceCutter {
   push(piece: string): readonly string[] {
     const before = this.#ending;
     const recent = before + piece;
-    const plain = !PUNCTUATION.test(recent);
+    const plain = !hasPunctuation(recent);
     this.#ending = plain ? "" : recent.slice(1 - LONGEST_END);
     const ends = plain ? undefined : sentenceEnds(recent);
     if (!ends?.length) {

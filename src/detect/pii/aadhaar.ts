@@ -22,6 +22,6 @@ function passesVerhoeff(digits: string): boolean {
 export function isAadhaar(number: WrittenNumber): boolean {
   const { digits, written } = number;
   if (digits.length !== 12 || !/^\d[\d -]+$/.test(written)) return false;
-  if (number.context.near.includes("aadhaar")) return !number.isReference;
+  if (number.context.isNear("aadhaar")) return !number.isReference;
   return /^[2-9]\d{3}([ -])\d{4}\1\d{4}$/.test(written) && passesVerhoeff(digits) && number.context.label === undefined;
 }

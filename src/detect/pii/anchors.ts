@@ -5,9 +5,6 @@ const SECRET_NAMES = "pass pw key secret token bearer basic kennw contraseñ sen
 const KEY_PREFIXES = "akia asia aiza eyj ghp gho ghs xox sk- sk_ hf_ -----beg";
 const STEMS = `${SECRET_NAMES} pin cvv cvc otp code ${KEY_PREFIXES}`.split(" ");
 
-// V8 has many kinds of string; once it has seen five, looking the method up on each character is slow.
-const { charCodeAt } = String.prototype;
-
 const BITS = 5;
 const MASK = (1 << (3 * BITS)) - 1;
 const ALWAYS = (1 << BITS) - 1;
@@ -36,18 +33,46 @@ export function startsStem(code: number): boolean {
   return classOf[code] !== ALWAYS;
 }
 
-/** Where the next digit, `@`, stem or possible disguise starts, or -1. A regular expression takes four times as long. */
-export function nextAnchor(text: string, from: number): number {
+const endsAnchor = stemEnding.map((stem, recent) => (stem > 0 || (recent & ALWAYS) === ALWAYS ? 1 : 0));
+
+/** How much text `anchorsIn` reads at once. */
+export const BLOCK = 4096;
+/** What is read before a block, to know the stems that end on its first characters. */
+const OVERLAP = 2;
+const units = new Uint16Array(OVERLAP + BLOCK);
+const bytes = Buffer.from(units.buffer);
+/** For each possible anchor, its last place in `units`, and in the low bits the classes that end there. */
+const candidates = new Int32Array(units.length + 1);
+
+/** A loop over an array with no branch in it takes half as long as one over the string, and a pattern eight times. */
+function findCandidates(length: number): number {
+  let count = 0;
   let recent = 0;
-  for (let index = from, end = text.length; index < end; index++) {
-    const value = classOf[charCodeAt.call(text, index)] as number;
-    if (value === ALWAYS) return index;
-    recent = ((recent << BITS) | value) & MASK;
-    const ending = stemEnding[recent] as number;
-    if (ending === 0) continue;
-    const stem = STEMS[ending - 1] as string;
-    const start = index + 1 - stem.length;
-    if (start >= from && text.slice(start, index + 1).toLowerCase() === stem) return start;
+  for (let index = 0; index < length; index++) {
+    recent = ((recent << BITS) | (classOf[units[index] as number] as number)) & MASK;
+    candidates[count] = (index << (3 * BITS)) | recent;
+    count += endsAnchor[recent] as number;
   }
-  return -1;
+  return count;
+}
+
+/** Where each digit, `@`, stem and possible disguise starts, of those that end in the block that starts at `from`. */
+export function anchorsIn(text: string, from: number): number[] {
+  const offset = Math.max(0, from - OVERLAP);
+  const count = findCandidates(bytes.write(text.slice(offset, from + BLOCK), "utf16le") >> 1);
+  const anchors: number[] = [];
+  for (let index = 0; index < count; index++) {
+    const candidate = candidates[index] as number;
+    const last = offset + (candidate >> (3 * BITS));
+    if (last < from) continue;
+    const ending = stemEnding[candidate & MASK] as number;
+    if (ending === 0) {
+      anchors.push(last);
+      continue;
+    }
+    const stem = STEMS[ending - 1] as string;
+    const start = last + 1 - stem.length;
+    if (start >= 0 && text.slice(start, last + 1).toLowerCase() === stem) anchors.push(start);
+  }
+  return anchors;
 }

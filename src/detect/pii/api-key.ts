@@ -1,4 +1,4 @@
-import { execAt, type PiiMatch } from "./match.js";
+import { endAt, type PiiMatch } from "./match.js";
 import { isStandIn } from "./stand-in.js";
 
 /** Keys and tokens whose issuers gave them a prefix, so that they could be found. */
@@ -21,10 +21,12 @@ const JSON_WEB_TOKEN = /(?<![\w-]{2})eyJ[\w-]{8,2000}\.[\w-]{2,16000}\.[\w-]{0,2
 
 /** An API key or JSON web token that starts at `start`. */
 export function apiKeyAt(text: string, start: number): PiiMatch | undefined {
-  const token = execAt(JSON_WEB_TOKEN, text, start)?.[0];
-  if (token) return { kind: "token", start, end: start + token.length };
-  const key = execAt(PREFIXED, text, start)?.[0];
+  const tokenEnd = text[start] === "e" ? endAt(JSON_WEB_TOKEN, text, start) : -1;
+  if (tokenEnd >= 0) return { kind: "token", start, end: tokenEnd };
+  const end = endAt(PREFIXED, text, start);
+  if (end < 0) return undefined;
+  const key = text.slice(start, end);
   // Lower-case words joined by dashes are a name, such as sk-learn-pipeline-helpers.
-  if (!key || /^[a-z]+(?:[_-][a-z]{1,15}|[_-]v?\d{1,4})+$/.test(key)) return undefined;
-  return isStandIn(key) ? undefined : { kind: "api-key", start, end: start + key.length };
+  if (/^[a-z]+(?:[_-][a-z]{1,15}|[_-]v?\d{1,4})+$/.test(key)) return undefined;
+  return isStandIn(key) ? undefined : { kind: "api-key", start, end };
 }

@@ -17,7 +17,7 @@ function passesLuhn(digits: string): boolean {
 /** A payment card by its issuer and check digit. */
 export function isValidCard(number: WrittenNumber): boolean {
   const { digits, written } = number;
-  if (!ISSUED.test(digits) || !passesLuhn(digits)) return false;
+  if (digits.length < 13 || !ISSUED.test(digits) || !passesLuhn(digits)) return false;
   if (PRINTED.test(written)) return true;
   // One order number in ten passes the check digit by chance.
   return /^\d[\d -]+$/.test(written) && !number.isReference && (number.isBare || digits.length === 16);
@@ -27,7 +27,7 @@ export function isValidCard(number: WrittenNumber): boolean {
 export function isNamedCard(number: WrittenNumber): boolean {
   const { digits, written } = number;
   if (digits.length < 12 || digits.length > 20 || !/^\d{2}[\d -]+$/.test(written)) return false;
-  const { label, near } = number.context;
-  if (label !== undefined && label !== "contact") return label === "card";
-  return near.includes("card") && !/^1\d{12}$/.test(written);
+  const { context } = number;
+  if (context.label !== undefined && context.label !== "contact") return context.label === "card";
+  return context.isNear("card") && !/^1\d{12}$/.test(written);
 }

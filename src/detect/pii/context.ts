@@ -1,15 +1,5 @@
-import { sentenceEnds } from "../../core/sentences.js";
-import { CUES, type Cue, FILLERS, POSSESSIVES, UNSPACED_CUE } from "./cues.js";
-
-/** What the words around a value say that it is. */
-export interface Context {
-  /** The cue that names the value directly, as in "order no. 1234". */
-  label: Cue | undefined;
-  /** Every cue close by, on the same line and in the same sentence. */
-  near: Cue[];
-  /** The value is all that its sentence or line holds. */
-  alone: boolean;
-}
+import { hasPunctuation, sentenceEnds } from "../../core/sentences.js";
+import { CUE_PATTERNS, CUES, type Cue, FILLERS, POSSESSIVES, UNSPACED_CUE } from "./cues.js";
 
 const REACH_BEFORE = 80;
 const REACH_AFTER = 36;
@@ -20,55 +10,93 @@ const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
 const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");
 // A word after the next comma or value, or before a colon, belongs to another value.
 const NEXT_VALUE = /[,;\d]|[^\s:=]+ ?[:=]/;
-// In the middle of a long list of numbers there is nothing to read.
-const ONLY_NUMBERS = /^(?:[\d,;-] ?){60,}$/;
-const NO_WORDS: Context = { label: undefined, near: [], alone: false };
+const CAMEL_HUMP = /(?<=[a-z])(?=[A-Z])/g;
+const ESCAPED_SPACE = /\\[nrt]/g;
 
 function wordsOf(text: string): string[] {
-  return (
-    text
-      .replace(/([a-z])([A-Z])/g, "$1 $2")
-      .toLowerCase()
-      .match(WORD) ?? []
-  );
+  const lower = text.toLowerCase();
+  return (lower === text ? text : text.replace(CAMEL_HUMP, " ").toLowerCase()).match(WORD) ?? [];
 }
 
-/** All that the context of a value can come from. */
-export function surroundingsOf(text: string, start: number, end: number): string {
-  return text.slice(Math.max(0, start - REACH_BEFORE), end + REACH_AFTER);
+/** The part of `earlier` that is in the value's own sentence, and whether that sentence starts in it. */
+function lastSentence(earlier: string): { own: string; startsSentence: boolean } {
+  if (!hasPunctuation(earlier)) return { own: earlier, startsSentence: false };
+  const plain = earlier.replace(ABBREVIATION, "$1 ").replace(ESCAPED_SPACE, " ");
+  const start = sentenceEnds(plain).at(-1);
+  return { own: plain.slice(start), startsSentence: start !== undefined };
 }
 
-/** Streams are checked a sentence at a time, so words in other sentences must not count. */
-export function contextOf(text: string, start: number, end: number): Context {
-  if (ONLY_NUMBERS.test(surroundingsOf(text, start, end))) return NO_WORDS;
-  const earlier = text
-    .slice(Math.max(0, start - REACH_BEFORE), start)
-    .replace(ABBREVIATION, "$1 ")
-    .replace(/\\[nrt]/g, " ");
-  const later = text.slice(end, end + REACH_AFTER);
-  const before = earlier.slice(sentenceEnds(earlier).at(-1));
-  const after = later.slice(0, sentenceEnds(later)[0]);
-  const words = wordsOf(before);
-  const near: Cue[] = [];
-  for (const word of words.concat(wordsOf(after.split(NEXT_VALUE, 1)[0] as string).slice(0, WORDS_AFTER))) {
-    const cue = CUES.get(word);
-    if (cue) near.push(cue);
+/**
+ * What the words around a value say that it is. Each answer reads no more than it needs, since reading words costs more
+ * than every test of shape. Streams are checked a sentence at a time, so words in other sentences do not count.
+ */
+export class Context {
+  readonly #text: string;
+  readonly #start: number;
+  readonly #end: number;
+  readonly #floor: number;
+  #label: Cue | undefined | null = null;
+  #surroundings: string | undefined;
+  #nearWords: string[] | undefined;
+
+  constructor(text: string, start: number, end: number) {
+    this.#text = text;
+    this.#start = start;
+    this.#end = end;
+    this.#floor = Math.max(0, start - REACH_BEFORE);
   }
-  return { label: labelOf(words), near, alone: before.trim() === "" && after.trim() === "" };
-}
 
-function labelOf(words: readonly string[]): Cue | undefined {
-  let vague: Cue | undefined;
-  for (let index = words.length - 1; index >= 0; index--) {
-    const word = words[index] as string;
-    const cue = CUES.get(word);
-    // In "order to 555 0100" the number is not the order's.
-    if (cue === "reference" && words[index + 1] === "to") return vague;
-    // "My number", with nothing more, is a telephone's.
-    if (POSSESSIVES.has(word) && NUMBER_WORD.test(words[index + 1] ?? "")) return "phone";
-    // "ID" and "#" name a reference, unless the word before says which: "passport ID", "phone #".
-    if (word === "id" || word === "ids" || word === "#") vague = "reference";
-    else if (cue || !FILLERS.has(word)) return cue ?? vague;
+  /** The cue that names the value directly, as in "order no. 1234". */
+  get label(): Cue | undefined {
+    if (this.#label === null) this.#label = this.#readLabel();
+    return this.#label;
   }
-  return vague;
+
+  /** The value is all that its sentence or line holds. */
+  get isAlone(): boolean {
+    return this.#after().trim() === "" && this.#before().trim() === "";
+  }
+
+  /** Whether a word for `cue` is close by. */
+  isNear(cue: Cue): boolean {
+    this.#surroundings ??= this.#text.slice(this.#floor, this.#end + REACH_AFTER).toLowerCase();
+    if (!CUE_PATTERNS[cue].test(this.#surroundings)) return false;
+    this.#nearWords ??= wordsOf(this.#before()).concat(
+      wordsOf(this.#after().split(NEXT_VALUE, 1)[0] as string).slice(0, WORDS_AFTER),
+    );
+    return this.#nearWords.some((word) => CUES.get(word) === cue);
+  }
+
+  #before(): string {
+    return lastSentence(this.#text.slice(this.#floor, this.#start)).own;
+  }
+
+  #after(): string {
+    const later = this.#text.slice(this.#end, this.#end + REACH_AFTER);
+    return later.slice(0, sentenceEnds(later)[0]);
+  }
+
+  /** Reads back one stretch between spaces at a time, until a word or the start of the sentence settles it. */
+  #readLabel(): Cue | undefined {
+    let vague: Cue | undefined;
+    let next = "";
+    for (let start = this.#start; start > this.#floor; ) {
+      const end = start--;
+      while (start > this.#floor && this.#text[start - 1] !== " ") start--;
+      const { own, startsSentence } = lastSentence(this.#text.slice(start, end));
+      for (const word of wordsOf(own).reverse()) {
+        const cue = CUES.get(word);
+        // In "order to 555 0100" the number is not the order's.
+        if (cue === "reference" && next === "to") return vague;
+        // "My number", with nothing more, is a telephone's.
+        if (POSSESSIVES.has(word) && NUMBER_WORD.test(next)) return "phone";
+        // "ID" and "#" name a reference, unless the word before says which: "passport ID", "phone #".
+        if (word === "id" || word === "ids" || word === "#") vague = "reference";
+        else if (cue || !FILLERS.has(word)) return cue ?? vague;
+        next = word;
+      }
+      if (startsSentence) break;
+    }
+    return vague;
+  }
 }

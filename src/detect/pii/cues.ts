@@ -33,10 +33,10 @@ export const CUES: ReadonlyMap<string, Cue> = new Map(
   Object.entries(WORDS).flatMap(([cue, words]) => words.split(/\s+/).map((word) => [word, cue as Cue] as const)),
 );
 
-/** Matches the words for these cues, in lower case, even inside other words. */
-export function cuePattern(...cues: Cue[]): RegExp {
-  return new RegExp(cues.flatMap((cue) => WORDS[cue].split(/\s+/)).join("|"));
-}
+/** For each cue, matches its words in lower case, even inside other words. */
+export const CUE_PATTERNS = Object.fromEntries(
+  Object.entries(WORDS).map(([cue, words]) => [cue, new RegExp(words.replace(/\s+/g, "|"))]),
+) as Record<Cue, RegExp>;
 
 /** A pattern for the cues in scripts that put no spaces between words. */
 export const UNSPACED_CUE = [...CUES.keys()].filter((word) => word >= "\u3000").join("|");

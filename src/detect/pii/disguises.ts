@@ -1,6 +1,6 @@
 import type { Edit, Span } from "../../core/edits.js";
 import { foldCharacter } from "../normalise/fold.js";
-import { execAt } from "./match.js";
+import { endAt } from "./match.js";
 import { ShortenedText } from "./shortened-text.js";
 
 /** A plainer reading of a text. */
@@ -50,21 +50,26 @@ function characterEdit(text: string, start: number): Edit | undefined {
   const end = start + (code > 0xffff ? 2 : 1);
   // A long dash between words is punctuation; before a digit it may be part of a number.
   if (code >= 0x2013 && code <= 0x2015)
-    return execAt(DIGIT_NEXT, text, end) ? { start, end, replacement: "-" } : undefined;
+    return endAt(DIGIT_NEXT, text, end) >= 0 ? { start, end, replacement: "-" } : undefined;
   if (!plainForms.has(code)) plainForms.set(code, plainForm(code));
   return { start, end, replacement: plainForms.get(code) as string };
 }
 
 function escapeEdit(text: string, start: number): Edit | undefined {
-  const found = execAt(ESCAPE, text, start)?.[0];
-  if (!found) return undefined;
-  const end = start + found.length;
+  const end = endAt(ESCAPE, text, start);
+  if (end < 0) return undefined;
+  const found = text.slice(start, end);
   if (found[0] === "[" || found[0] === "(") {
     const spaced = text[start - 1] === " " && !/[\])]/.test(text[start - 2] ?? "");
     return { start: spaced ? start - 1 : start, end, replacement: /at/i.test(found) ? "@" : "." };
   }
   const code = Number.parseInt(found.replace(/^\W+[ux]?/i, ""), /^&#\d/.test(found) ? 10 : 16);
   return { start, end, replacement: String.fromCharCode(code) };
+}
+
+/** Whether the character or escape at `start` stands for a plainer one. */
+export function isDisguise(text: string, start: number): boolean {
+  return (characterEdit(text, start) ?? escapeEdit(text, start)) !== undefined;
 }
 
 function edited(text: string, places: readonly number[], editAt: typeof escapeEdit): Undisguised | undefined {

@@ -1,8 +1,8 @@
-import { contextOf } from "./context.js";
-import { execAt, type PiiMatch } from "./match.js";
+import { Context } from "./context.js";
+import { endAt, type PiiMatch } from "./match.js";
 
-const SHAPE = /[a-z]{2} ?\d\d(?:[ -]{0,2}[a-z\d]){11,30}/iy;
-const UUID_START = /^\w{8}-\w{4}-/;
+// A UUID can start like one.
+const SHAPE = /(?!\w{8}-\w{4}-)[a-z]{2} ?\d\d(?:[ -]{0,2}[a-z\d]){11,30}/iy;
 const PRINTED = /[A-Z]{2} ?\d\d(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}(?:[ -][A-Z\d]{0,3}\d)?)(?!\w)/y;
 
 /** The lengths that the IBAN registry gives to each country. */
@@ -35,30 +35,36 @@ const LENGTH_OF = new Map(
 
 function passesMod97(iban: string): boolean {
   let remainder = 0;
-  for (const character of iban.slice(4) + iban.slice(0, 4)) {
-    const value = Number.parseInt(character, 36);
-    remainder = (remainder * (value > 9 ? 100 : 10) + value) % 97;
+  for (let place = 0; place < iban.length; place++) {
+    const code = iban.charCodeAt((place + 4) % iban.length) | 32;
+    remainder = (code >= 97 ? remainder * 100 + code - 87 : remainder * 10 + code - 48) % 97;
   }
   return remainder === 1;
 }
 
+/** Where the IBAN at `start` ends, if it has its country's length, or -1. */
+function validEnd(text: string, start: number, shapeEnd: number): number {
+  const length = LENGTH_OF.get(text.slice(start, start + 2).toUpperCase());
+  if (length === undefined) return -1;
+  let end = start;
+  for (let count = 0; count < length; end++) {
+    if (end >= shapeEnd) return -1;
+    if (text[end] !== " " && text[end] !== "-") count++;
+  }
+  if (/\w/.test(text.charAt(end))) return -1;
+  const compact = text.slice(start, end).replace(/[ -]+/g, "");
+  // In capitals and mostly digits, it is a mistyped IBAN rather than anything else.
+  return passesMod97(compact) || /^[A-Z]{2}\d\d[A-Z\d]{5}\d{6}[A-Z\d]*$/.test(compact) ? end : -1;
+}
+
 /** An IBAN that starts at `start`: with its country's length, or called one by the text. */
 export function ibanAt(text: string, start: number): PiiMatch | undefined {
-  const written = execAt(SHAPE, text, start)?.[0];
-  if (!written || UUID_START.test(written)) return undefined;
-  const length = LENGTH_OF.get(written.slice(0, 2).toUpperCase()) ?? 0;
-  let compact = "";
-  for (let end = start + 1; end <= start + written.length && compact.length < length; end++) {
-    const character = text[end - 1] as string;
-    if (character === " " || character === "-") continue;
-    compact += character;
-    if (compact.length < length || /\w/.test(text[end] ?? "")) continue;
-    // In capitals and mostly digits, it is a mistyped IBAN rather than anything else.
-    if (passesMod97(compact) || /^[A-Z]{2}\d\d[A-Z\d]{5}\d{6}[A-Z\d]*$/.test(compact))
-      return { kind: "iban", start, end };
-  }
-  const end = start + (execAt(PRINTED, text, start)?.[0].length ?? 0);
-  if (end === start) return undefined;
-  const { near } = contextOf(text, start, end);
-  return near.includes("iban") || near.includes("account") ? { kind: "iban", start, end } : undefined;
+  const shapeEnd = endAt(SHAPE, text, start);
+  if (shapeEnd < 0) return undefined;
+  const valid = validEnd(text, start, shapeEnd);
+  if (valid >= 0) return { kind: "iban", start, end: valid };
+  const end = endAt(PRINTED, text, start);
+  if (end < 0) return undefined;
+  const context = new Context(text, start, end);
+  return context.isNear("iban") || context.isNear("account") ? { kind: "iban", start, end } : undefined;
 }

@@ -10,10 +10,10 @@ const IPV6_CHARACTERS = /[\da-f]{0,4}(?::[\da-f]{0,4}){2,8}(?:(?:\.\d{1,3}){3})?
 /** An IPv4 address, unless the text calls it a version. */
 export function isIpv4(number: WrittenNumber): boolean {
   if (!IPV4.test(number.written) || NOBODY.test(number.written)) return false;
-  const { label, near } = number.context;
-  if (label === "version" && !number.written.startsWith("192.168.")) return false;
+  const { context } = number;
+  if (context.label === "version" && !number.written.startsWith("192.168.")) return false;
   // Four small numbers are more often a version or a section than an address.
-  return near.includes("ip") || number.digits.length > 5 || (number.digits.length > 4 && !near.includes("version"));
+  return context.isNear("ip") || number.digits.length > 5 || (number.digits.length > 4 && !context.isNear("version"));
 }
 
 /** The IPv6 address whose first group with a digit starts at `group`. It cannot start before `floor`. */

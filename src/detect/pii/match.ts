@@ -23,6 +23,11 @@ export interface PiiMatch extends Span {
   kind: PiiKind;
 }
 
+/** One pattern that matches what any of `patterns` does, at the cost of one call. Only the first may have a back-reference. */
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"));
+}
+
 /** Runs a sticky pattern at one place. */
 export function execAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;

@@ -1,7 +1,11 @@
 import type { Span } from "../../core/edits.js";
-import { type Context, contextOf } from "./context.js";
+import { Context } from "./context.js";
 
 const NEIGHBOURS = 16;
+
+export function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
 
 /** Groups of digits and what separates them, such as `+44 (0)20 7946 0958`. */
 export class WrittenNumber implements Span {
@@ -9,21 +13,16 @@ export class WrittenNumber implements Span {
   readonly end: number;
   readonly written: string;
   readonly digits: string;
+  readonly context: Context;
   readonly #text: string;
-  #context: Context | undefined;
 
   constructor(text: string, start: number, end: number) {
     this.start = start;
     this.end = end;
     this.written = text.slice(start, end);
     this.digits = this.written.replace(/\D+/g, "");
+    this.context = new Context(text, start, end);
     this.#text = text;
-  }
-
-  /** Read on first use: it costs more than every test of shape. */
-  get context(): Context {
-    this.#context ??= contextOf(this.#text, this.start, this.end);
-    return this.#context;
   }
 
   get isBare(): boolean {

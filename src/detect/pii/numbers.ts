@@ -2,7 +2,7 @@ import { isAadhaar } from "./aadhaar.js";
 import { isNamedCard, isValidCard } from "./card.js";
 import { isIpv4 } from "./ip.js";
 import { labelledKind } from "./labelled.js";
-import { endAt, type PiiKind, type PiiMatch } from "./match.js";
+import { anyOf, endAt, type PiiKind, type PiiMatch } from "./match.js";
 import { WrittenNumber } from "./number.js";
 import { isPhone } from "./phone.js";
 import { isSsn } from "./ssn.js";
@@ -34,10 +34,13 @@ const EMBEDDED = [
   /^(?:\+\d(?:[ ().-]{0,3}\d){7,12}|\(?0[1-9](?:[ ).-]{0,2}\d){7,9}|\(?\d{3}\)? \d{3}[ -]\d{4})(?= )/,
   /(?<= )(?:\(?\d{3}\)? \d{3}[ -]\d{4}|0[1-9](?: ?\d){8,9})$/,
 ].map((shape) => new RegExp(shape, "g"));
+const ANY_EMBEDDED = anyOf(...EMBEDDED);
 
 function kindOf(number: WrittenNumber): PiiKind | undefined {
-  if (PRODUCT.test(number.before) && number.written.includes(".")) return undefined;
-  if (isIpv4(number)) return "ip";
+  if (number.written.includes(".")) {
+    if (PRODUCT.test(number.before)) return undefined;
+    if (isIpv4(number)) return "ip";
+  }
   if (number.digits.length < SHORTEST || DATE_OR_TIME.test(number.written)) return undefined;
   if (isValidCard(number)) return "card";
   if (isAadhaar(number)) return "aadhaar";
@@ -48,6 +51,7 @@ function kindOf(number: WrittenNumber): PiiKind | undefined {
 
 function findEmbedded(text: string, start: number, end: number, found: PiiMatch[]): void {
   const run = text.slice(start, end);
+  if (!ANY_EMBEDDED.test(run)) return;
   for (const shape of EMBEDDED) {
     shape.lastIndex = 0;
     for (let part = shape.exec(run); part; part = shape.exec(run)) {

@@ -1,3 +1,4 @@
+import { anyOf } from "./match.js";
 import type { WrittenNumber } from "./number.js";
 
 const YEARS = /^\(?(?:1[5-9]|20)\d\d(?:\)|[ /-]+(?:1[5-9]|20)\d\d(?!\d))/;
@@ -10,7 +11,7 @@ const CURRENCY_BEFORE = /(?:[$€£₹¥]|\b(?:rs|inr|usd|eur|gbp)\.?) ?$/i;
 const UNIT_AFTER = /^(?:,\d\d ?€| ?(?:[$€£₹¥%]|(?:inr|usd|eur|gbp|euros?|dollars|rupees|bytes|ms|km|kg|people)\b))/i;
 
 /** Ways of writing a number that say "telephone" with no word around them. */
-const DIALLED = [
+const DIALLED = anyOf(
   // North America, and most other plans with a three-digit area code.
   /^(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ .-]?|\d{3}[ .-])\d{3}[ .-]\d{4}$/,
   // An area code in brackets.
@@ -28,7 +29,7 @@ const DIALLED = [
   /^(?!\d\d0-\d{3}0)[2-9]\d\d-\d{4}$/,
   // Ten or eleven digits after a trunk prefix.
   /^0[1-9]\d{8,9}$/,
-];
+);
 /** Groupings that are telephones too, unless they are evenly spaced like an amount or a list. */
 const GROUPED = /^(?!\d{1,3}(?:[ .]\d{3})+$|\d\d(?: \d\d)+$)\d{1,4}(?:[ .-]\d{2,4}){2,4}$|^[5-9]\d\d \d{3} \d{3}$/;
 
@@ -39,16 +40,20 @@ export function isPhone(number: WrittenNumber): boolean {
   if (AMOUNT.test(written) && (CURRENCY_BEFORE.test(number.before) || UNIT_AFTER.test(number.after))) return false;
   if (written.includes("+")) return digits.length >= (DECIMAL.test(written) ? 11 : 8) && !NOT_DIALLED.test(written);
 
-  const { label, near, alone } = number.context;
-  if (label === "phone") return true;
+  const { context } = number;
+  if (context.label === "phone") return true;
   if (digits.length < 7 || number.isReference || DECIMAL.test(written) || YEARS.test(written) || ROUND.test(written))
     return false;
-  if (DIALLED.some((shape) => shape.test(written))) return true;
+  if (DIALLED.test(written)) return true;
   // Unix times in seconds or milliseconds, and dates without separators.
   if (number.isBare && /^1[5-9](?:\d{8}|\d{11})$|^(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?$/.test(written)) return false;
-  if (near.includes("phone") || near.includes("contact")) return true;
+  if (context.isNear("phone") || context.isNear("contact")) return true;
   // Forms put the value on the line after its label.
-  if (alone && digits.length <= 11 && /^\d{2,5}(?: \d{2,5}){1,3}$|^\d\d(?:-\d\d){3}$|^\d{3}-\d{4}$/.test(written))
+  if (
+    context.isAlone &&
+    digits.length <= 11 &&
+    /^\d{2,5}(?: \d{2,5}){1,3}$|^\d\d(?:-\d\d){3}$|^\d{3}-\d{4}$/.test(written)
+  )
     return true;
   return digits.length >= 9 && digits.length <= 12 && GROUPED.test(written) && !/^\d{4}(?:[ -]\d{4})+$/.test(written);
 }

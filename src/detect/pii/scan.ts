@@ -1,23 +1,24 @@
-import { mergeSpans } from "../../core/edits.js";
-import { nextAnchor, startsStem } from "./anchors.js";
+import { mergeSpans, type Span } from "../../core/edits.js";
+import { anchorsIn, BLOCK, startsStem } from "./anchors.js";
 import { apiKeyAt } from "./api-key.js";
-import { type Undisguised, withoutEscapes, withPlainCharacters } from "./disguises.js";
+import { isDisguise, type Undisguised, withoutEscapes, withPlainCharacters } from "./disguises.js";
 import { emailAround } from "./email.js";
 import { keep, type PiiMatch } from "./match.js";
 import { namedSecretAt } from "./named-secret.js";
+import { isDigit } from "./number.js";
 import { privateKeyAt } from "./private-key.js";
 import { upiAround } from "./upi.js";
 import { urlPasswordBefore } from "./url-password.js";
 import { findInWord } from "./words.js";
 
 const AT_SIGN = 64;
-const ZERO = 48;
-const NINE = 57;
+/** Disguises closer than this are read together, since each reading has a cost of its own. */
+const NEARBY = 200;
 
 interface Reading {
   found: PiiMatch[];
-  /** Where a character or an escape may stand for a plainer one. */
-  suspects: number[];
+  /** Where a character or an escape stands for a plainer one. */
+  disguises: number[];
 }
 
 function matchAtStem(text: string, index: number): PiiMatch | undefined {
@@ -27,44 +28,91 @@ function matchAtStem(text: string, index: number): PiiMatch | undefined {
 /** Visits each anchor once, and asks the recognisers that can start there. */
 function scan(text: string): Reading {
   const found: PiiMatch[] = [];
-  const suspects: number[] = [];
+  const disguises: number[] = [];
   // No word is read back past here, which keeps time linear.
   let floor = 0;
-  for (let index = nextAnchor(text, 0); index >= 0; ) {
-    const code = text.charCodeAt(index);
-    let next = index + 1;
-    if (code >= ZERO && code <= NINE) {
-      next = findInWord(text, index, floor, found);
-      floor = next;
-    } else if (code === AT_SIGN) {
-      const password = urlPasswordBefore(text, index);
-      if (password) next = keep(password, found, next) + 1;
-      else next = keep(emailAround(text, index) ?? upiAround(text, index), found, next);
-    } else if (startsStem(code)) {
-      next = keep(matchAtStem(text, index), found, next);
-    } else {
-      suspects.push(index);
+  let next = 0;
+  for (let from = 0; from < text.length; from = Math.max(from + BLOCK, next)) {
+    for (const index of anchorsIn(text, from)) {
+      if (index < next) continue;
+      const code = text.charCodeAt(index);
+      next = index + 1;
+      if (isDigit(code)) {
+        next = findInWord(text, index, floor, found);
+        floor = next;
+      } else if (code === AT_SIGN) {
+        const password = urlPasswordBefore(text, index);
+        if (password) next = keep(password, found, next) + 1;
+        else next = keep(emailAround(text, index) ?? upiAround(text, index), found, next);
+      } else if (startsStem(code)) {
+        next = keep(matchAtStem(text, index), found, next);
+      } else if (isDisguise(text, index)) {
+        disguises.push(index);
+      }
     }
-    index = nextAnchor(text, next);
   }
-  return { found, suspects };
+  return { found, disguises };
 }
 
 function inOriginal(matches: PiiMatch[], edited: Undisguised): PiiMatch[] {
   return matches.map((match) => ({ kind: match.kind, ...edited.toOriginal(match) }));
 }
 
+/** What `text` holds when its `disguises` are taken off. */
+function findUndisguised(text: string, disguises: readonly number[]): PiiMatch[] {
+  const plain = withPlainCharacters(text, disguises);
+  const reading = scan(plain?.text ?? text);
+  // Both readings count: `%20` may be a space, or part of a password.
+  const decoded = withoutEscapes(plain?.text ?? text, reading.disguises);
+  const found = decoded ? reading.found.concat(inOriginal(scan(decoded.text).found, decoded)) : reading.found;
+  return plain ? inOriginal(found, plain) : found;
+}
+
+/** Whole lines, and the disguises in them, counted from `start`. */
+interface Passage extends Span {
+  disguises: number[];
+}
+
+function passagesWith(text: string, disguises: readonly number[]): Passage[] {
+  const passages: Passage[] = [];
+  let passage: Passage | undefined;
+  for (const place of disguises) {
+    if (!passage || place > passage.end + NEARBY) {
+      passage = { start: text.lastIndexOf("\n", place) + 1, end: 0, disguises: [] };
+      passages.push(passage);
+    }
+    if (place >= passage.end) passage.end = text.indexOf("\n", place) + 1 || text.length;
+    passage.disguises.push(place - passage.start);
+  }
+  return passages;
+}
+
+/** Reads the lines with a disguise again. Only a private key runs over lines, and then all of them are read. */
+function reread(text: string, written: Reading): PiiMatch[] {
+  const found: PiiMatch[] = [];
+  let next = 0;
+  for (const { start, end, disguises } of passagesWith(text, written.disguises)) {
+    for (let match = written.found[next]; match && match.start < end; match = written.found[++next]) {
+      if (match.start < start) found.push(match);
+    }
+    for (const match of findUndisguised(text.slice(start, end), disguises)) {
+      found.push({ kind: match.kind, start: start + match.start, end: start + match.end });
+    }
+  }
+  const crossesLines = found.some(isPrivateKey) || written.found.some(isPrivateKey);
+  return crossesLines ? findUndisguised(text, written.disguises) : found.concat(written.found.slice(next));
+}
+
+function isPrivateKey({ kind }: PiiMatch): boolean {
+  return kind === "private-key";
+}
+
 /**
  * Finds personal data and secrets, in order and without overlaps. Time is linear in the length of the text.
  * `wanted` drops values before overlapping ones are joined.
  */
-export function findPii(text: string, wanted: (match: PiiMatch) => boolean = () => true): PiiMatch[] {
+export function findPii(text: string, wanted?: (match: PiiMatch) => boolean): PiiMatch[] {
   const written = scan(text);
-  const plain = withPlainCharacters(text, written.suspects);
-  let { found, suspects } = plain ? scan(plain.text) : written;
-  // Both readings count: `%20` may be a space, or part of a password.
-  const decoded = withoutEscapes(plain?.text ?? text, suspects);
-  if (decoded) found = found.concat(inOriginal(scan(decoded.text).found, decoded));
-  if (found.length === 0) return found;
-  return mergeSpans((plain ? inOriginal(found, plain) : found).filter(wanted));
+  const found = written.disguises.length === 0 ? written.found : reread(text, written);
+  return found.length === 0 ? found : mergeSpans(wanted ? found.filter(wanted) : found);
 }

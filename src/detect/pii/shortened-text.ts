@@ -15,9 +15,8 @@ export class ShortenedText {
   #written = 0;
 
   constructor(original: string) {
-    this.#units = new Uint16Array(original.length);
-    this.#bytes = Buffer.from(this.#units.buffer);
-    this.#bytes.write(original, "utf16le");
+    this.#bytes = Buffer.from(original, "utf16le");
+    this.#units = new Uint16Array(this.#bytes.buffer, this.#bytes.byteOffset, original.length);
   }
 
   /** Edits come in order. */

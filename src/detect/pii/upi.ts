@@ -1,4 +1,4 @@
-import { contextOf } from "./context.js";
+import { Context } from "./context.js";
 import { localPartStart } from "./email.js";
 import { execAt, type PiiMatch } from "./match.js";
 
@@ -14,8 +14,6 @@ export function upiAround(text: string, at: number): PiiMatch | undefined {
   const end = at + 1 + handle.length;
   if (at - start < 2) return undefined;
   const isUpi =
-    KNOWN_HANDLE.test(handle) ||
-    /^\d{10}$/.test(text.slice(start, at)) ||
-    contextOf(text, start, end).near.includes("upi");
+    KNOWN_HANDLE.test(handle) || /^\d{10}$/.test(text.slice(start, at)) || new Context(text, start, end).isNear("upi");
   return isUpi ? { kind: "upi", start, end } : undefined;
 }

@@ -1,21 +1,29 @@
 import { PLACEHOLDER } from "../../core/placeholders.js";
 import { apiKeyAt } from "./api-key.js";
-import { contextOf, surroundingsOf } from "./context.js";
-import { CUES, cuePattern } from "./cues.js";
+import { Context } from "./context.js";
+import { CUES } from "./cues.js";
 import { ibanAt } from "./iban.js";
 import { ipv6Around } from "./ip.js";
 import { labelledKind } from "./labelled.js";
 import { endAt, keep, type PiiMatch } from "./match.js";
+import { isDigit } from "./number.js";
 import { findInNumber } from "./numbers.js";
 import { isPan } from "./pan.js";
 
-const WORD_REST = /[\w-]*/y;
 const WHOLE_PLACEHOLDER = new RegExp(PLACEHOLDER, "y");
-const LABEL = cuePattern("passport", "account", "iban");
 
 function isLetterOrJoiner(code: number): boolean {
   const lower = code | 32;
   return (lower >= 97 && lower <= 122) || code === 95 || code === 45;
+}
+
+function wordEnd(text: string, from: number): number {
+  let end = from;
+  for (; end < text.length; end++) {
+    const code = text.charCodeAt(end);
+    if (!isDigit(code) && !isLetterOrJoiner(code)) break;
+  }
+  return end;
 }
 
 function wordStart(text: string, from: number, floor: number): number {
@@ -32,18 +40,17 @@ function matchInWord(text: string, start: number, end: number): PiiMatch | undef
   const match = apiKeyAt(text, start) ?? ibanAt(text, start);
   if (match || end - start < 6 || end - start > 24) return match;
   if (isPan(text, start, end)) return { kind: "pan", start, end };
-  // Most such words are ids with no label near, and this costs far less than reading their context.
-  if (!LABEL.test(surroundingsOf(text, start, end).toLowerCase())) return undefined;
-  const word = text.slice(start, end);
-  const digitCount = word.replace(/\D+/g, "").length;
-  const kind = digitCount >= 3 ? labelledKind(word, digitCount, contextOf(text, start, end)) : undefined;
+  let digitCount = 0;
+  for (let index = start; index < end; index++) if (isDigit(text.charCodeAt(index))) digitCount++;
+  const kind =
+    digitCount >= 3 ? labelledKind(text.slice(start, end), digitCount, new Context(text, start, end)) : undefined;
   return kind && { kind, start, end };
 }
 
 /** Adds to `found` what starts in the word whose first digit is at `digit`, and says where to read on. */
 export function findInWord(text: string, digit: number, floor: number, found: PiiMatch[]): number {
   const start = wordStart(text, digit, floor);
-  const end = endAt(WORD_REST, text, digit);
+  const end = wordEnd(text, digit);
   if (text[start - 1] === "[" && endAt(WHOLE_PLACEHOLDER, text, start - 1) >= 0) return end;
 
   if (text[end] === ":" || text[start - 1] === ":") {
@@ -51,7 +58,8 @@ export function findInWord(text: string, digit: number, floor: number, found: Pi
     if (match) return keep(match, found, end);
   }
   // A label may be joined to its number, as in "Mob-9876543210".
-  if (start < digit && !CUES.has(text.slice(start, digit).toLowerCase().replace(/[_-]$/, ""))) {
+  const joined = text[digit - 1] === "-" || text[digit - 1] === "_";
+  if (start < digit && !CUES.has(text.slice(start, joined ? digit - 1 : digit).toLowerCase())) {
     const dottedKey = text[start - 1] === "." ? apiKeyAt(text, wordStart(text, start - 1, floor)) : undefined;
     return keep(dottedKey ?? matchInWord(text, start, end), found, end);
   }
