@@ -32,16 +32,17 @@ export interface PiiOptions extends CheckOptions {
 const KINDS: readonly PiiKind[] = [...PERSONAL_KINDS, ...SECRET_KINDS];
 const SECRETS: ReadonlySet<string> = new Set(SECRET_KINDS);
 
-function flagOf({ start, end }: Span, kind: string, secret: boolean): Flag {
-  return {
-    hazard: secret ? "secret" : "pii",
-    action: "redact",
-    reason: `Found a value of the kind \`${kind}\`.`,
-    kind,
-    start,
-    end,
-  };
+/** Makes the flags for one kind. */
+function flagger(kind: string, secret: boolean): (span: Span) => Flag {
+  const hazard = secret ? "secret" : "pii";
+  const reason = `Found a value of the kind \`${kind}\`.`;
+  return ({ start, end }) => ({ hazard, action: "redact", reason, kind, start, end });
 }
+
+const FLAGGERS = Object.fromEntries(KINDS.map((kind) => [kind, flagger(kind, SECRETS.has(kind))])) as Record<
+  PiiKind,
+  (span: Span) => Flag
+>;
 
 function customFinder(custom: CustomKind): (text: string) => Flag[] {
   assertKnownKeys("A custom kind of `pii`", custom, ["kind", "pattern", "secret"]);
@@ -50,10 +51,11 @@ function customFinder(custom: CustomKind): (text: string) => Flag[] {
     throw invalidOption("A custom kind needs a name.", 'Add `kind: "employee"`.');
   assertOneOf(`The \`secret\` of \`${kind}\``, secret, [true, false]);
   const pattern = compilePattern(`The pattern of \`${kind}\``, custom.pattern);
+  const flagOf = flagger(kind, secret);
   return (text) => {
     // Blanked, so that masking twice changes nothing.
     const unmasked = text.replace(PLACEHOLDER, (placeholder) => "\0".repeat(placeholder.length));
-    return pattern.find(unmasked).map((span) => flagOf(span, kind, secret));
+    return pattern.find(unmasked).map(flagOf);
   };
 }
 
@@ -75,7 +77,7 @@ export function pii(options: PiiOptions = {}): Check {
   function run({ text }: Subject): Flag[] {
     const shouldMask = ({ start, end }: Partial<Span>): boolean => !isAllowed(text.slice(start, end));
     const wanted = (match: PiiMatch): boolean => kinds.includes(match.kind) && shouldMask(match);
-    const flags = findPii(text, wanted).map((match) => flagOf(match, match.kind, SECRETS.has(match.kind)));
+    const flags = findPii(text, wanted).map((match) => FLAGGERS[match.kind](match));
     // The user's own kinds come first, so that they name a value that both find.
     return finders.length === 0 ? flags : finders.flatMap((find) => find(text).filter(shouldMask)).concat(flags);
   }

@@ -7,8 +7,19 @@ export interface Edit extends Span {
   replacement: string;
 }
 
+/** Whether each span has some length and ends before the next starts, as those of one detector do. */
+export function areApart(spans: readonly Partial<Span>[]): boolean {
+  let reached = 0;
+  for (const { start = 0, end = 0 } of spans) {
+    if (start < reached || end <= start) return false;
+    reached = end;
+  }
+  return true;
+}
+
 /** Spans in order, with overlapping ones merged into the first, so that no part of either is left showing. */
 export function mergeSpans<T extends Span>(spans: readonly T[]): T[] {
+  if (areApart(spans)) return spans.slice();
   const merged: T[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     const last = merged.at(-1);

@@ -23,17 +23,32 @@ export function sensitiveSpans(text: string, flags: readonly Flag[]): SensitiveS
   }));
 }
 
+/** While it reads no more than this, searching for each value is quicker than indexing them all. */
+const SHORT_SEARCH = 4000;
+
 /** `flags` and every repeat of their values: a password is found by the word before it, and its repeat has none. */
 export function withRepeats(text: string, flags: readonly Flag[]): readonly Flag[] {
   // An address is found wherever it stands, and most text with a finding has only those.
   const cued = flags.filter(({ kind, start }) => kind !== "email" && start !== undefined);
   if (cued.length === 0) return flags;
-  const byValue = new Map(cued.map((flag) => [text.slice(flag.start, flag.end), flag]));
+  const values = cued.map(({ start, end }) => text.slice(start, end));
+  if (values.length * text.length <= SHORT_SEARCH && values.every((value) => standsOnce(text, value))) return flags;
+  const byValue = new Map<string, Flag>();
+  for (const [index, value] of values.entries()) byValue.set(value, cued[index] as Flag);
   const known = new KnownValues();
   for (const value of byValue.keys()) known.add(value);
-  return flags.concat(
-    known.find(text).map((span) => Object.assign({}, byValue.get(text.slice(span.start, span.end)), span)),
-  );
+  const all = [...flags];
+  let next = 0;
+  for (const { start, end } of known.find(text)) {
+    while ((cued[next]?.start ?? start) < start) next++;
+    const isFlagged = cued[next]?.start === start && cued[next]?.end === end;
+    if (!isFlagged) all.push({ ...(byValue.get(text.slice(start, end)) as Flag), start, end });
+  }
+  return all;
+}
+
+function standsOnce(text: string, value: string): boolean {
+  return !text.includes(value, text.indexOf(value) + 1);
 }
 
 export function withPlaceholders(text: string, spans: readonly Span[], names: readonly string[]): EditedText {

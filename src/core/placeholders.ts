@@ -13,10 +13,19 @@ export type Masker = (values: readonly Sensitive[]) => string[] | Promise<string
 /** Matches placeholders such as `[EMAIL_1]`. It is global: use it with `replace` or `matchAll`. */
 export const PLACEHOLDER = /\[[A-Z][A-Z0-9_]{0,40}_\d{1,9}\]/g;
 
+// A check may make up any number of kinds.
+const MOST_REMEMBERED = 1000;
+const labels = new Map<string, string>();
+
 /** The part of a placeholder that names its kind. */
-function placeholderLabel(kind: string): string {
-  const label = kind.toUpperCase().replace(/[^A-Z0-9]+/g, "_");
-  return (/^[A-Z]/.test(label) ? label : `VALUE${label}`).slice(0, 40);
+function labelOf(kind: string): string {
+  let label = labels.get(kind);
+  if (label === undefined) {
+    const plain = kind.toUpperCase().replace(/[^A-Z0-9]+/g, "_");
+    label = (/^[A-Z]/.test(plain) ? plain : `VALUE${plain}`).slice(0, 40);
+    if (labels.size < MOST_REMEMBERED) labels.set(kind, label);
+  }
+  return label;
 }
 
 /** Numbers values by kind; one value always gets one placeholder. */
@@ -26,7 +35,7 @@ export class PlaceholderNames {
 
   /** The placeholder that the next new value of this kind will get. */
   next(kind: string): string {
-    const label = placeholderLabel(kind);
+    const label = labelOf(kind);
     return `[${label}_${(this.#counts.get(label) ?? 0) + 1}]`;
   }
 
@@ -34,7 +43,7 @@ export class PlaceholderNames {
     let name = this.#byValue.get(value);
     if (name === undefined) {
       name = this.next(kind);
-      const label = placeholderLabel(kind);
+      const label = labelOf(kind);
       this.#counts.set(label, (this.#counts.get(label) ?? 0) + 1);
       this.#byValue.set(value, name);
     }

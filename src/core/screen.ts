@@ -1,6 +1,6 @@
 import type { Check, Flag } from "./check.js";
 import { andThen } from "./deadline.js";
-import { type Edit, EditedText, mergeSpans, type Span } from "./edits.js";
+import { areApart, type Edit, EditedText, mergeSpans, type Span } from "./edits.js";
 import { GuardError } from "./errors.js";
 import { sensitiveSpans, withPlaceholders, withRepeats } from "./masking.js";
 import { type Masker, temporaryMasker } from "./placeholders.js";
@@ -126,7 +126,10 @@ export class Screen {
         const action = failed ? flag.action : (check.action ?? flag.action);
         const finding: Finding = { check: check.name, hazard: flag.hazard ?? check.name, action, reason: flag.reason };
         if (flag.score !== undefined) finding.score = flag.score;
-        if (flag.start !== undefined) Object.assign(finding, { start: flag.start, end: flag.end });
+        if (flag.start !== undefined) {
+          finding.start = flag.start;
+          finding.end = flag.end as number;
+        }
         if (action === "route") finding.route = check.route ?? flag.route ?? finding.hazard;
         const masking = check.masks === true && action === "redact" && !check.observe;
         if ((this.#settings.observe && !masking) || check.observe || (failed && check.failOpen))
@@ -167,7 +170,7 @@ function applyMasks(
 
 /** Two masking checks often find one value; the first one's finding is enough. */
 function withoutRepeats(raised: Raised[]): Raised[] {
-  if (raised.length < 2) return raised;
+  if (raised.length < 2 || areApart(raised.map(({ flag }) => flag))) return raised;
   const seen = new Set<string>();
   return raised.filter(({ finding: { start, end, action, observed } }) => {
     const key = `${start}-${end}-${observed}`;
@@ -189,7 +192,8 @@ function applyRedactions(text: string, raised: Raised[]): string {
 
 function moved(finding: Finding, move: (span: Span) => Span | undefined): Finding {
   const { start, end } = finding;
-  return start === undefined || end === undefined ? finding : Object.assign({}, finding, move({ start, end }));
+  const span = start === undefined || end === undefined ? undefined : move({ start, end });
+  return span ? { ...finding, start: span.start, end: span.end } : finding;
 }
 
 /** When two checks score one hazard, the later one's key is `check.hazard`. */
