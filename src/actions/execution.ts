@@ -1,4 +1,5 @@
 import pRetry from "p-retry";
+import { inspect, type View } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import { isTimeout, withDeadline } from "../core/deadline.js";
 import { GuardError, messageOf } from "../core/errors.js";
@@ -22,6 +23,12 @@ export type Report = { result: unknown } | { error: unknown };
 
 const IDEMPOTENT_RETRIES = 2;
 const STORE_RETRIES = 4;
+
+/** The action happened, so its outcome stands; only the model goes without the result. */
+const UNCHECKABLE: ScreenedResult = {
+  unread: true,
+  present: async () => "The tool ran, but its result is withheld: it is not plain data that can be checked.",
+};
 
 /** Runs a permitted call and records how it ended. It does not throw: by now something may have happened. */
 export async function execute(parts: GateParts, permit: Permit, run: Run): Promise<Outcome> {
@@ -82,12 +89,13 @@ function wentUnanswered(error: unknown, depth = 0): boolean {
 }
 
 /** Checks what a running call gave back, and records it. */
-export async function finish(parts: GateParts, started: Call, report: Report, doubted = false): Promise<Outcome> {
+export function finish(parts: GateParts, started: Call, report: Report, doubted = false): Promise<Outcome> {
   const { facts } = started.run as NonNullable<Call["run"]>;
-  const { value, present, unread } = await screen(parts, started, report);
-  const record = async (session: Session): Promise<Outcome> => {
+  const plain = plainValueOf(report);
+  const value = plain ?? null;
+  const record = async (session: Session, { present, unread }: ScreenedResult): Promise<Outcome> => {
     const call = (await findCall(session, started.id)) ?? started;
-    if (call.status !== "running") return noteLateReport(parts, session, call, report, value);
+    if (call.status !== "running") return noteLateReport(parts, session, call, report, unread ? UNREAD : value);
     if (doubted || isInDoubt(facts, report))
       return concludeUnknown(parts, session, call, `${call.tool} did not finish cleanly: ${value}`);
 
@@ -108,22 +116,32 @@ export async function finish(parts: GateParts, started: Call, report: Report, do
       content: `The tool failed: ${content}`,
     });
   };
-  return parts.sessions.write(started.conversation, record, changesThings(facts) ? "durable" : "write");
+  return inspect(parts.sessions, started.conversation, {
+    size: (typeof value === "string" ? value : JSON.stringify(value)).length,
+    look: (view) => (plain === undefined ? UNCHECKABLE : screen(parts, view, plain)),
+    record,
+    access: changesThings(facts) ? "durable" : "write",
+  });
 }
 
-async function screen({ screening }: GateParts, call: Call, report: Report): Promise<ScreenedResult & { value: Json }> {
-  let value: Json = null;
+function plainValueOf(report: Report): Json | undefined {
   try {
-    value = "result" in report ? toJson(report.result) : messageOf(report.error);
-    return { value, ...(await screening.screenResult(call.conversation, value)) };
-  } catch (error) {
+    return "result" in report ? toJson(report.result) : messageOf(report.error);
+  } catch {
+    return undefined;
+  }
+}
+
+function screen({ screening }: GateParts, view: View, value: Json): ScreenedResult | Promise<ScreenedResult> {
+  const withhold = (error: unknown): ScreenedResult => {
     if (error instanceof GuardError && error.code === "STORE_UNAVAILABLE") throw error;
-    // The action happened, so its outcome stands; only the model goes without the result.
-    return {
-      value: null,
-      unread: true,
-      present: async () => "The tool ran, but its result is withheld: it is not plain data that can be checked.",
-    };
+    return UNCHECKABLE;
+  };
+  try {
+    const screened = screening.screenResult(view, value);
+    return screened instanceof Promise ? screened.catch(withhold) : screened;
+  } catch (error) {
+    return withhold(error);
   }
 }
 

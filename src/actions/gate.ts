@@ -29,8 +29,6 @@ const REJECTION_STANDS_MS = 24 * 3_600_000;
 export interface GateRequest extends Proposal {
   caller: Caller;
   runner: Runner;
-  /** The checks on the latest message threw, so the store may not know that it is unchecked. */
-  inputFailed: boolean;
   waitMs?: number | undefined;
 }
 
@@ -65,7 +63,6 @@ async function admit(
   if (adopted) return adopted.status === "queued" ? { earlier: adopted } : { call: adopted };
   const repeat = request.callId === undefined ? undefined : await findRepeat(session, call);
   if (repeat) return repeat;
-  if (request.inputFailed) session.row.intake = "checking";
   // Refused calls count too, or a model could loop on them for ever.
   const { handover } = await parts.handovers.admit(session, countsOf(call));
   const refusal = handover ?? refuseOutright(parts, session, call, problem);
@@ -99,10 +96,8 @@ async function decide(
   const { tool, call, runner, flags } = candidate;
   const { record, doubt } = examination;
   // Asked again here: a twin of this call may have gone through while this one waited for the lock.
-  const repeat = await findRepeat(session, call);
+  const [repeat, reviewed] = await Promise.all([findRepeat(session, call), findReviewed(session, call)]);
   if (repeat) return repeat;
-
-  const reviewed = await findReviewed(session, call);
   if (reviewed && isStillWaitedFor(session, reviewed)) return joinWaiting(session, call, reviewed);
   const rejected = reviewed?.status === "rejected" ? reviewed : undefined;
   if (rejected && Date.now() - (rejected.updatedAt ?? 0) < REJECTION_STANDS_MS) {

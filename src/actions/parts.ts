@@ -1,3 +1,4 @@
+import type { View } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import type { Sessions } from "../audit/sessions.js";
 import type { Ledger } from "../budgets/ledger.js";
@@ -25,7 +26,7 @@ export interface CallScreening {
   /** What the model was given, as the log may hold it. */
   forLog(session: Session, content: string): string;
   /** Checks a result as a document. */
-  screenResult(conversation: string, result: Json): Promise<ScreenedResult>;
+  screenResult(view: View, result: Json): ScreenedResult | Promise<ScreenedResult>;
 }
 
 /** What the pieces of the gate share. */

@@ -1,8 +1,11 @@
 import type { CallScreening } from "../actions/parts.js";
+import type { View } from "../audit/inspection.js";
+import type { Session } from "../audit/session.js";
 import type { Sessions } from "../audit/sessions.js";
+import { andThen } from "../core/deadline.js";
 import { type Json, mapText } from "../core/json.js";
 import { maskJson } from "../core/masking.js";
-import { UNREAD } from "../core/screen.js";
+import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
 import type { Verdict } from "../core/verdict.js";
 import { asMaskingCheck, type Maskers, VAULT_CHECK } from "./maskers.js";
 import type { Settings } from "./options.js";
@@ -10,6 +13,16 @@ import { reasonOf, type Texts } from "./texts.js";
 
 /** The text checks, applied to what goes into a tool and what comes out of it. */
 export function callScreening(texts: Texts, sessions: Sessions, settings: Settings, maskers: Maskers): CallScreening {
+  function screenJson({ memory, masker }: View, value: Json, context: ScreenContext): Screening | Promise<Screening> {
+    const screen = settings.screens.document;
+    if (typeof value === "string") return screen.run(value, context);
+    context.alsoMask = asMaskingCheck(maskers.fromVault(memory.vault, false));
+    // Masked field by field first: in JSON text, escapes hide values and a masked number would break the syntax.
+    return andThen(maskJson(value, maskers.inDocument(memory.vault, true), masker("model")), (masked) =>
+      screen.run(JSON.stringify(masked), context),
+    );
+  }
+
   return {
     async screenArguments({ screens }, call) {
       if (screens.length === 0) return [];
@@ -33,21 +46,13 @@ export function callScreening(texts: Texts, sessions: Sessions, settings: Settin
 
     forLog: (session, content) => (maskers.masksAt("document") ? content : session.maskText(content)),
 
-    async screenResult(conversation, result) {
-      const { context, memory, spent } = await texts.prepare(conversation, "document");
-      let text = result as string;
-      if (typeof result !== "string") {
-        // Masked field by field first: in JSON text, escapes hide values and a masked number would break the syntax.
-        const find = maskers.inDocument(memory.vault, true);
-        text = JSON.stringify(await maskJson(result, find, sessions.masker(conversation, memory, "model")));
-        context.alsoMask = asMaskingCheck(maskers.fromVault(memory.vault, false));
-      }
-      const screening = await settings.screens.document.run(text, context);
-      return {
-        unread: screening.masked === UNREAD,
-        present: async (session) => contentOf(await texts.record(session, "document", screening, spent)),
-      };
-    },
+    screenResult: (view, result) =>
+      andThen(texts.prepareFrom(view, "document"), ({ context, spent }) =>
+        andThen(screenJson(view, result, context), (screening) => ({
+          unread: screening.masked === UNREAD,
+          present: async (session: Session) => contentOf(await texts.record(session, "document", screening, spent)),
+        })),
+      ),
   };
 }
 

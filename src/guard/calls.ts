@@ -10,7 +10,7 @@ import { GuardError } from "../core/errors.js";
 import { KeyedQueue } from "../core/keyed-queue.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Engine } from "./engine.js";
-import type { TextOptions } from "./texts.js";
+import { markChecking, type TextOptions } from "./texts.js";
 
 /** Leave to run one call outside Banister, once. Its lock is held until it is reported or the tool's timeout passes. */
 export interface Claim {
@@ -26,8 +26,8 @@ export interface Claim {
 export class Calls {
   readonly #engine: Engine;
   readonly #inputs = new KeyedQueue();
-  /** Callers whose latest input threw before it had a verdict. */
-  readonly #unchecked = new Set<string>();
+  /** Callers whose latest input threw before it had a verdict, which the store does not know yet. */
+  readonly #unrecorded = new Set<string>();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -36,14 +36,15 @@ export class Calls {
   input(caller: Caller, text: string, options: TextOptions | undefined): Promise<Verdict> {
     const key = keyOf(caller);
     return this.#inputs.run(key, async () => {
-      this.#unchecked.add(key);
       try {
         const verdict = await this.#engine.texts.check(caller, "input", text, options);
-        this.#unchecked.delete(key);
+        this.#unrecorded.delete(key);
         return verdict;
       } catch (error) {
+        const code = error instanceof GuardError && error.code;
         // Nothing of a stranger's can run anyway, and strangers must not be able to grow this set.
-        if (error instanceof GuardError && error.code === "WRONG_USER") this.#unchecked.delete(key);
+        if (code !== "WRONG_USER") this.#unrecorded.add(key);
+        if (code !== "STORE_UNAVAILABLE") await this.#recordUnchecked(caller, key).catch(() => {});
         throw error;
       }
     });
@@ -52,17 +53,16 @@ export class Calls {
   async call(caller: Caller, proposal: Proposal, givenRun: Run | undefined): Promise<Outcome> {
     const { parts } = this.#engine;
     const run = givenRun ?? parts.tools.get(proposal.name)?.definition.run;
-    const inputFailed = await this.#afterInput(caller);
-    const decision = await passGate(parts, { ...proposal, caller, inputFailed, runner: run ? "here" : "nobody" });
+    await this.#afterInput(caller);
+    const decision = await passGate(parts, { ...proposal, caller, runner: run ? "here" : "nobody" });
     return decision instanceof Permit ? execute(parts, decision, run as Run) : decision;
   }
 
   async claim(caller: Caller, proposal: Proposal, waitMs: number, adoptable: boolean): Promise<Claim | Outcome> {
-    const inputFailed = await this.#afterInput(caller);
+    await this.#afterInput(caller);
     const decision = await passGate(this.#engine.parts, {
       ...proposal,
       caller,
-      inputFailed,
       runner: adoptable ? "outside-or-here" : "outside",
       waitMs,
     });
@@ -83,10 +83,17 @@ export class Calls {
     return call.status === "running" || call.doubted ? finish(parts, call, report) : (call.outcome as Outcome);
   }
 
-  async #afterInput(caller: Caller): Promise<boolean> {
+  async #afterInput(caller: Caller): Promise<void> {
     const key = keyOf(caller);
     await this.#inputs.drained(key);
-    return this.#unchecked.has(key);
+    if (this.#unrecorded.has(key)) await this.#inputs.run(key, () => this.#recordUnchecked(caller, key));
+  }
+
+  /** Once the store knows, it stops calls in every process, until an input passes in any of them. */
+  async #recordUnchecked(caller: Caller, key: string): Promise<void> {
+    if (!this.#unrecorded.has(key)) return;
+    await this.#engine.parts.sessions.write(caller, markChecking);
+    this.#unrecorded.delete(key);
   }
 }
 

@@ -63,16 +63,14 @@ export function checkAttempt(
   options: TextOptions,
 ): Promise<Attempt> {
   const { runtime, caller } = Conversation.internalsOf(chat);
-  return runtime.use(async ({ texts, settings, parts }) => {
-    const { context, spent } = await texts.prepare(caller, "output", options);
-    const screening = await settings.screens.output.run(text, context);
-    const faults = mayRetry ? fixableFaults(screening) : [];
-    const regenerated = faults.length > 0;
-    const verdict = await parts.sessions.write(caller, (session) =>
-      texts.deliver(session, "output", screening, spent, { regenerated }),
-    );
-    return regenerated ? { verdict, corrections: correctionsFor(screening.masked, faults) } : { verdict };
-  });
+  return runtime.use(({ texts }) =>
+    texts.screen(caller, "output", text, options, async (session, screening, spent) => {
+      const faults = mayRetry ? fixableFaults(screening) : [];
+      const regenerated = faults.length > 0;
+      const verdict = await texts.deliver(session, "output", screening, spent, { regenerated });
+      return regenerated ? { verdict, corrections: correctionsFor(screening.masked, faults) } : { verdict };
+    }),
+  );
 }
 
 /** No new wording mends a check that is down or a hold on every draft, and a route is a decision, not a fault. */

@@ -1,9 +1,11 @@
 import type { GateParts } from "../actions/parts.js";
 import type { Observation } from "../actions/provenance/observation.js";
+import { inspect, readView, type View } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import type { Party } from "../audit/sessions.js";
 import { priceUsage, spendsOf } from "../budgets/pricing.js";
 import type { Source } from "../core/check.js";
+import { andThen } from "../core/deadline.js";
 import { maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
 import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
@@ -36,6 +38,11 @@ export interface Prepared {
   spent: Usage[];
 }
 
+interface Screened {
+  screening: Screening;
+  spent: readonly Usage[];
+}
+
 interface Recording {
   /** The model will write this reply again, so nobody needs to review it. */
   regenerated?: boolean;
@@ -60,63 +67,54 @@ export class Texts {
     this.#maskers = maskers;
   }
 
-  async check(party: Party, stage: Stage, text: string, options: DocumentOptions = {}): Promise<Verdict> {
-    const { sessions, handovers } = this.#parts;
-    const { context, spent } = await this.prepare(party, stage, options);
-    const pending = this.#settings.screens[stage].run(text, context);
-    // While slow checks run, other processes must not run tools for this message either.
-    const marked = stage === "input" && pending instanceof Promise && sessions.write(party, markChecking);
-    const [screening] = await Promise.all([pending, marked]);
+  check(party: Party, stage: Stage, text: string, options: DocumentOptions = {}): Promise<Verdict> {
+    return this.screen(party, stage, text, options, (session, screening, spent) =>
+      this.#conclude(session, stage, text, options, screening, spent),
+    );
+  }
 
-    return sessions.write(party, async (session) => {
-      const { action } = screening.verdict;
-      const allowed = action === "pass" || action === "redact";
-      if (stage === "input") {
-        await handovers.startTask(session);
-        session.row.intake = allowed ? "open" : "refused";
-      }
-      // Only a message that passed may vouch. A document taints whether or not the application heeds its verdict.
-      const observation: Observation | false =
-        stage === "document"
-          ? {
-              kind: "document",
-              text: screening.masked === UNREAD ? UNREAD : text,
-              label: options.label,
-              private: options.private,
-            }
-          : stage === "input" && allowed && { kind: "user", text };
-      if (observation) session.remember({ observation });
-      const verdict = await this.deliver(session, stage, screening, spent);
-      const paused = stage === "input" && allowed && handovers.paused(session.row.paused_by);
-      return paused
-        ? {
-            action: "review",
-            reply: paused.reply,
-            ticket: paused.ticket,
-            findings: verdict.findings,
-            scores: verdict.scores,
-          }
-        : verdict;
+  /** Screens `text`, and has `record` deal with the screening in a session. */
+  screen<Result>(
+    party: Party,
+    stage: Stage,
+    text: string,
+    options: TextOptions,
+    record: (session: Session, screening: Screening, spent: readonly Usage[]) => Promise<Result>,
+  ): Promise<Result> {
+    return inspect<Screened, Result>(this.#parts.sessions, party, {
+      size: (options.sources ?? []).reduce((sum, source) => sum + source.text.length, text?.length ?? 0),
+      look: (view) =>
+        andThen(this.prepareFrom(view, stage, options), ({ context, spent }) =>
+          andThen(this.#settings.screens[stage].run(text, context), (screening) => ({ screening, spent })),
+        ),
+      // While slow checks run, other processes must not run tools for this message either.
+      meanwhile: stage === "input" ? markChecking : undefined,
+      record: (session, { screening, spent }) => record(session, screening, spent),
     });
   }
 
-  async prepare(party: Party, stage: Stage, { signal, sources }: TextOptions = {}): Promise<Prepared> {
-    const { sessions, provenanceOf } = this.#parts;
-    const { row, memory } = await sessions.read(party);
+  async prepare(party: Party, stage: Stage, options: TextOptions = {}): Promise<Prepared> {
+    return this.prepareFrom(await readView(this.#parts.sessions, party), stage, options);
+  }
+
+  prepareFrom(view: View, stage: Stage, { signal, sources }: TextOptions = {}): Prepared | Promise<Prepared> {
+    const { row, memory } = view;
     const spent: Usage[] = [];
-    const context: ScreenContext = {
-      stage,
-      signal,
-      history: memory.history,
-      system: memory.system?.masked,
-      user: row.user_id ?? undefined,
-      sources: sources && (await this.#maskSources(party, memory, sources)),
-      spend: (usage) => void spent.push(usage),
-      originOf: (url) => provenanceOf(memory).originOf(url),
-      mask: sessions.masker(party, memory, stage === "input" ? "user" : "model"),
-      alsoMask: asMaskingCheck(this.#maskers.fromVault(memory.vault, stage !== "output")),
-    };
-    return { context, memory, spent };
+    return andThen(sources && this.#maskSources(view, sources), (masked) => {
+      const context: ScreenContext = {
+        stage,
+        signal,
+        history: memory.history,
+        system: memory.system?.masked,
+        user: row.user_id ?? undefined,
+        sources: masked,
+        spend: (usage) => void spent.push(usage),
+        originOf: (url) => this.#parts.provenanceOf(memory).originOf(url),
+        mask: view.masker(stage === "input" ? "user" : "model"),
+        alsoMask: asMaskingCheck(this.#maskers.fromVault(memory.vault, stage !== "output")),
+      };
+      return { context, memory, spent };
+    });
   }
 
   /** Records a screening as a message of the conversation, and gives the verdict that the application sees. */
@@ -190,18 +188,44 @@ export class Texts {
     await this.#parts.ledger.settle(session.db, session.row, [], spends);
   }
 
-  async #maskSources(party: Party, memory: Memory, sources: readonly Source[]): Promise<Source[]> {
+  async #conclude(
+    session: Session,
+    stage: Stage,
+    text: string,
+    { label, private: isPrivate }: DocumentOptions,
+    screening: Screening,
+    spent: readonly Usage[],
+  ): Promise<Verdict> {
+    const { handovers } = this.#parts;
+    const { action } = screening.verdict;
+    const allowed = action === "pass" || action === "redact";
+    if (stage === "input") {
+      await handovers.startTask(session);
+      session.row.intake = allowed ? "open" : "refused";
+    }
+    // Only a message that passed may vouch. A document taints whether or not the application heeds its verdict.
+    const observation: Observation | false =
+      stage === "document"
+        ? { kind: "document", text: screening.masked === UNREAD ? UNREAD : text, label, private: isPrivate }
+        : stage === "input" && allowed && { kind: "user", text };
+    if (observation) session.remember({ observation });
+    const verdict = await this.deliver(session, stage, screening, spent);
+    const paused = stage === "input" && allowed && handovers.paused(session.row.paused_by);
+    if (!paused) return verdict;
+    const { findings, scores } = verdict;
+    return { action: "review", reply: paused.reply, ticket: paused.ticket, findings, scores };
+  }
+
+  #maskSources({ memory, masker }: View, sources: readonly Source[]): Source[] | Promise<Source[]> {
     const find = this.#maskers.inDocument(memory.vault, false);
-    const texts = (await maskJson(
-      sources.map(({ text }) => text),
-      find,
-      this.#parts.sessions.masker(party, memory, "model"),
-    )) as string[];
-    return sources.map(({ id }, index) => ({ id, text: texts[index] as string }));
+    const given = sources.map(({ text }) => text);
+    return andThen(maskJson(given, find, masker("model")), (texts) =>
+      sources.map(({ id }, index) => ({ id, text: (texts as string[])[index] as string })),
+    );
   }
 }
 
-function markChecking(session: Session): void {
+export function markChecking(session: Session): void {
   session.row.intake = "checking";
 }
 
