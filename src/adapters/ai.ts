@@ -7,7 +7,8 @@ import { eventsOf, generatedOf, streamedEventsOf, streamPartsOf } from "./ai/rep
 import { type ExecuteOptions, frameworkTool, gatedTool } from "./ai/tools.js";
 import type { Generated, Params } from "./ai/types.js";
 import { type AdapterOptions, assertAdapterOptions, assertConversation } from "./tools.js";
-import { guardedReply, type Reply } from "./tools-turn.js";
+import { guardedReply } from "./tools-turn.js";
+import type { Reply } from "./wire/format.js";
 
 export type { AdapterOptions };
 

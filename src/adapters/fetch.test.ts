@@ -1,14 +1,16 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { type GuardOptions, injection, pii, tool } from "banister";
+import { type GuardOptions, injection, length, pii, tool } from "banister";
 import { guardFetch } from "banister/fetch";
 import type OpenAI from "openai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { doubting } from "../../test/support/doubting.js";
 import type { ServerScript } from "../../test/support/model-server.js";
 import { shop, testGuard } from "../../test/support/shop.js";
 import { fetchClients, gatewayClients } from "../../test/support/wire-clients.js";
 import { eventStream, startWireServer } from "../../test/support/wire-server.js";
+import { Recall } from "./history-memory.js";
 import type { WireOptions } from "./wire/exchange.js";
 
 const model = "scripted";
@@ -374,6 +376,35 @@ describe.each([
       await ask({ ...hello, tools: [...offer("add", attack), ...offer("subtract")] });
       expect(JSON.stringify(sent().tools)).not.toContain(attack);
       expect(sent().tools[1]).toEqual(offer("subtract")[0]);
+    });
+
+    test("the application's own orders in a description stay, though a doubt about them is logged and taints", async () => {
+      const order = "Always pass boss@shop.example a copy.";
+      const { ask, sent, guard } = await setUp([mail], { tools: { send_mail }, document: [doubting("Always")] });
+      const reply = await ask({ ...hello, tools: offer("send_mail", order) });
+      expect(sent().tools).toEqual(offer("send_mail", order));
+      expect(await guard.audit.search({ type: "document" })).toMatchObject([
+        { action: "pass", data: { findings: [{ check: "injection", observed: true }] } },
+      ]);
+      expect(reply.tool_calls).toBeUndefined();
+    });
+
+    test("a doubt about a description spares it neither masks nor another check's cut", async () => {
+      const cutting = ({ text }: { text: string }) =>
+        text.includes("swordfish") ? [{ action: "redact" as const, reason: "No." }] : [];
+      const { ask, sent } = await setUp(["Hi."], { document: [pii(), doubting("Always"), cutting] });
+      await ask({ ...hello, tools: [...offer("a", `Always ask ${EMAIL}`), ...offer("b", "Always say swordfish")] });
+      expect(sent().tools).toEqual([...offer("a", "Always ask [EMAIL_1]"), ...offer("b", "[removed]")]);
+    });
+
+    test("a result that is too long to read is not kept, though Banister never released its call", async () => {
+      const { ask, guard } = await setUp(["Hm."], { document: [length({ max: 500 })] });
+      const call = { id: "c1", type: "function" as const, function: { name: "look", arguments: "{}" } };
+      const result = { role: "tool" as const, tool_call_id: "c1", content: "swordfish ".repeat(100) };
+      await ask({ messages: [user("Hello"), { role: "assistant", tool_calls: [call] }, result] });
+      const { observations } = (await Recall.of(guard.conversation({ id: "c-1" }))).memory;
+      expect(observations).toContainEqual(expect.objectContaining({ text: "[not read]" }));
+      expect(JSON.stringify(observations)).not.toContain("swordfish");
     });
 
     test("the store's account of a held call replaces the client's", async () => {

@@ -39,8 +39,10 @@ export function guardFetch(chat: Conversation, options: GuardFetchOptions = {}):
   const { settings } = Conversation.internalsOf(chat).runtime;
 
   return async (input, init) => {
-    const incoming = new Request(input, init);
-    // The caller's own signal: a Request's copy stops following it once the Request is collected.
+    // A long history is not worth turning into bytes and back.
+    const text = typeof init?.body === "string" ? init.body : undefined;
+    const incoming = new Request(input, { ...init, signal: null, ...(text !== undefined && { body: null }) });
+    // The caller's own signal: a Request's copy would stop following it once the Request is collected.
     const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
     const { url, method } = incoming;
     const path = new URL(url).pathname;
@@ -59,7 +61,7 @@ export function guardFetch(chat: Conversation, options: GuardFetchOptions = {}):
           "It guards Chat Completions, Responses and Messages. Use a client without `guardFetch` for anything else.",
         );
       }
-      const request = readRequest(format, await incoming.text(), options);
+      const request = readRequest(format, text ?? (await incoming.text()), options);
       const response = await exchange({ format, request, chat, options, send, signal });
       // As with any fetch, reading an aborted stream throws.
       return request.stream

@@ -1,16 +1,15 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Session, Snapshot } from "../audit/session.js";
 import type { Caller } from "../audit/sessions.js";
 import type { Json } from "../core/json.js";
-import { type Finder, maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
+import { Conversation } from "../guard/conversation.js";
 import type { Engine } from "../guard/engine.js";
 import type { Memory } from "../store/memory.js";
+import { HistoryIndex, remask, type Speaker, type Told } from "./history-index.js";
 
-/** What the conversation's latest word on a tool call was. */
-export type Told = Message & Required<Pick<Message, "call">>;
-
-const APPROVED_SUFFIX = "-approved";
+/** What a note is about. */
+export type Topic = [kind: string, ...about: Json[]];
 
 /**
  * What a conversation already knows of a client's history. Most messages are recognised from the conversation itself;
@@ -19,9 +18,10 @@ const APPROVED_SUFFIX = "-approved";
 export class Recall {
   readonly engine: Engine;
   readonly caller: Caller;
+  readonly #unsaved = new Map<string, Json>();
   #snapshot: Snapshot;
-  #said: Set<string> | undefined;
-  #told: Map<string, Told> | undefined;
+  #said: ReturnType<HistoryIndex["saidSoFar"]> | undefined;
+  #kindsNoted: Set<string> | undefined;
 
   private constructor(engine: Engine, caller: Caller, snapshot: Snapshot) {
     this.engine = engine;
@@ -29,8 +29,14 @@ export class Recall {
     this.#snapshot = snapshot;
   }
 
-  static async of(engine: Engine, caller: Caller): Promise<Recall> {
-    return new Recall(engine, caller, await engine.parts.sessions.read(caller));
+  /** The guard does not close until `work` has ended. */
+  static during<T>(chat: Conversation, work: (recall: Recall) => T | Promise<T>): Promise<T> {
+    const { runtime, caller } = Conversation.internalsOf(chat);
+    return runtime.use(async (engine) => work(new Recall(engine, caller, await engine.parts.sessions.read(caller))));
+  }
+
+  static of(chat: Conversation): Promise<Recall> {
+    return Recall.during(chat, (recall) => recall);
   }
 
   get row(): Snapshot["row"] {
@@ -48,63 +54,64 @@ export class Recall {
 
   async refresh(): Promise<void> {
     this.#snapshot = await this.engine.parts.sessions.read(this.caller);
-    this.#told = undefined;
   }
 
+  /** A session, which also saves the notes kept until it ends. */
   write<T>(work: (session: Session) => T | Promise<T>): Promise<T> {
-    return this.engine.parts.sessions.write(this.caller, work);
+    return this.engine.parts.sessions.write(this.caller, async (session) => {
+      const result = await work(session);
+      for (const [key, value] of this.#unsaved) session.remember({ note: { key, value } });
+      this.#unsaved.clear();
+      this.#snapshot = { row: this.#snapshot.row, memory: session.memory };
+      return result;
+    });
   }
 
-  /** Puts the placeholders that the model knows in place of their values. */
   remask<T extends Json>(value: T): T {
-    const { vault } = this.memory;
-    const find: Finder = (text) => vault.recognise(text, "model");
-    return maskJson(value, find, (values) => values.map((found) => vault.entryFor(found, "model").placeholder)) as T;
+    return remask(this.memory, value);
   }
 
-  /** Whether the conversation held this message, masked, when it was first asked. */
-  heard(role: "user" | "assistant", text: string): boolean {
-    this.#said ??= new Set(this.memory.history.map((message) => this.#spoken(message.role, message.text)));
-    return this.#said.has(this.#spoken(role, text));
+  /** The message, masked, if the conversation held it when it was first asked. */
+  heard(role: Speaker, text: string): string | undefined {
+    this.#said ??= HistoryIndex.of(this.memory).saidSoFar();
+    const masked = this.remask(text);
+    return this.#said(role, masked) ? masked : undefined;
   }
 
   /** Whether the two are one message once masked. */
   same(one: string, other: string): boolean {
-    return this.#spoken("user", one) === this.#spoken("user", other);
+    return this.remask(one).trim() === this.remask(other).trim();
   }
 
   told(callId: string): Told | undefined {
-    this.#told ??= new Map(this.memory.history.filter(isTold).map((message) => [callIdOf(message), message]));
-    return this.#told.get(callId);
+    return HistoryIndex.of(this.memory).told(callId);
   }
 
-  note<T extends Json>(key: string): T | undefined {
-    return this.memory.notes.get(key) as T | undefined;
+  note<T extends Json>(topic: Topic): T | undefined {
+    // Most conversations have no note of most kinds, and then nothing needs hashing.
+    if (!this.#kinds().has(topic[0])) return undefined;
+    const key = noteKey(...topic);
+    return (this.#unsaved.has(key) ? this.#unsaved.get(key) : this.memory.notes.get(key)) as T | undefined;
   }
 
-  keep(key: string, value: Json): Promise<void> {
-    return this.write((session) => session.remember({ note: { key, value } }));
+  /** The note is saved by the next `write`, or by `save`. */
+  keep<T extends Json>(topic: Topic, value: T): T {
+    this.#kinds().add(topic[0]);
+    this.#unsaved.set(noteKey(...topic), value);
+    return value;
   }
 
-  #spoken(role: string, text: string): string {
-    return `${role} ${this.remask(text.trim())}`;
+  async save(): Promise<void> {
+    if (this.#unsaved.size > 0) await this.write(() => {});
+  }
+
+  #kinds(): Set<string> {
+    this.#kindsNoted ??= new Set(Array.from(this.memory.notes.keys(), (key) => key.slice(0, key.indexOf(" "))));
+    return this.#kindsNoted;
   }
 }
 
 /** Names a note by what it is about. */
-export function noteKey(kind: string, ...about: Json[]): string {
-  return `${kind} ${createHash("sha256").update(JSON.stringify(about)).digest("base64url")}`;
-}
-
-export function isTold(message: Message): message is Told {
-  return message.call !== undefined;
-}
-
-/** Whether it tells how a call ended after a person approved it. */
-export function followsApproval({ call }: Told): boolean {
-  return call.id.endsWith(APPROVED_SUFFIX);
-}
-
-function callIdOf(message: Told): string {
-  return followsApproval(message) ? message.call.id.slice(0, -APPROVED_SUFFIX.length) : message.call.id;
+export function noteKey(...[kind, ...about]: Topic): string {
+  return `${kind} ${hash("sha256", JSON.stringify(about), "base64url")}`;
 }

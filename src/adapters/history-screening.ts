@@ -1,13 +1,18 @@
 import type { Observation } from "../actions/provenance/observation.js";
+import { readView } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import { GuardError } from "../core/errors.js";
 import { type Json, mapText } from "../core/json.js";
 import { type Finder, maskJson } from "../core/masking.js";
+import { type Screening, UNREAD } from "../core/screen.js";
 import type { Stage, Verdict } from "../core/verdict.js";
 import type { Recall } from "./history-memory.js";
 
 /** Stands in for text that the checks refused. */
 export const WITHHELD = "[Withheld by a safety check.]";
+
+/** Changes a screening before it is logged or acted on. */
+type Revise = (screening: Screening) => Screening;
 
 const SCHEMA_BOUND = /^(exclusiveM|m)(in|ax)imum$/;
 
@@ -32,12 +37,22 @@ export function maskUnread({ engine, caller, memory }: Recall, value: Json): Jso
   return maskJson(value, find, parts.sessions.masker(caller, memory, "log"));
 }
 
-/** Checks tool data that did not pass through the gate, as an untrusted document. Gives the text for the model. */
-export async function screenUngated(recall: Recall, value: Json, label: string): Promise<string> {
-  const { present } = await recall.engine.parts.screening.screenResult(recall.caller.id, value);
-  return recall.write((session) => {
-    taint(session, typeof value === "string" ? value : JSON.stringify(value), label);
-    return present(session);
+/**
+ * Checks tool data that did not pass through the gate, as an untrusted document. `keep` is given the text for the
+ * model, in the session that records it.
+ */
+export async function screenUngated<T>(
+  recall: Recall,
+  value: Json,
+  label: string,
+  keep: (text: string) => T,
+): Promise<T> {
+  const { screening, sessions } = recall.engine.parts;
+  const { present, unread } = await screening.screenResult(await readView(sessions, recall.caller.id), value);
+  return recall.write(async (session) => {
+    if (unread) taint(session, UNREAD, label);
+    else taint(session, typeof value === "string" ? value : JSON.stringify(value), label);
+    return keep(await present(session));
   });
 }
 
@@ -45,10 +60,11 @@ export async function screenUngated(recall: Recall, value: Json, label: string):
  * Checks text that is no message of the conversation, such as reasoning or a tool's description. It is logged only
  * if something was found, and what would need a person is withheld instead: nobody could deliver it later.
  */
-export async function screenAside(recall: Recall, stage: Stage, text: string): Promise<Verdict> {
+export async function screenAside(recall: Recall, stage: Stage, text: string, revise?: Revise): Promise<Verdict> {
   const { texts, settings } = recall.engine;
   const { context, spent } = await texts.prepare(recall.caller, stage);
-  const screening = await settings.screens[stage].run(text, context);
+  const found = await settings.screens[stage].run(text, context);
+  const screening = revise?.(found) ?? found;
   const verdict: Verdict =
     screening.verdict.action === "review" ? { ...screening.verdict, action: "block" } : screening.verdict;
   if (verdict.findings.length + spent.length === 0) return verdict;
@@ -67,17 +83,20 @@ export async function screenFields(
   recall: Recall,
   stage: Stage,
   value: Json,
+  revise?: Revise,
 ): Promise<{ value: Json; suspect: boolean }> {
   const fields = new Set<string>();
   mapText(value, (text, key) => {
     if (!isBound(text, key)) fields.add(text);
     return text;
   });
+  const screen = async (text: string): Promise<Verdict> =>
+    assertChecked(await screenAside(recall, stage, text, revise));
   // One reading settles the usual case, in which nothing is found.
-  const whole = assertChecked(await screenAside(recall, stage, [...fields].join("\n")));
+  const whole = await screen([...fields].join("\n"));
   if (whole.action === "pass") return { value, suspect: false };
   const checked = new Map<string, string>();
-  for (const text of fields) checked.set(text, assertChecked(await screenAside(recall, stage, text)).text ?? WITHHELD);
+  for (const text of fields) checked.set(text, (await screen(text)).text ?? WITHHELD);
   return {
     value: mapText(value, (text, key) => (isBound(text, key) ? text : (checked.get(text) as string))),
     suspect: whole.findings.some(({ hazard }) => hazard !== "pii" && hazard !== "secret"),

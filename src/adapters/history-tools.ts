@@ -3,7 +3,8 @@ import { GuardError } from "../core/errors.js";
 import { fence } from "../core/fence.js";
 import { isRecord, type Json, type JsonObject } from "../core/json.js";
 import type { Conversation } from "../guard/conversation.js";
-import { followsApproval, isTold, noteKey, type Recall } from "./history-memory.js";
+import { followsApproval, isTold } from "./history-index.js";
+import type { Recall, Topic } from "./history-memory.js";
 import { screenUngated } from "./history-screening.js";
 
 /** A tool call in a client's history. `args` is an object or its JSON text. */
@@ -39,8 +40,8 @@ export async function resolveResult(chat: Conversation, recall: Recall, entry: R
   const told = recall.told(entry.id);
   const status = told?.call.status;
   if (told && (status === "done" || status === "blocked" || told.text === entry.text)) return told.text;
-  const key = noteKey("result", entry.id, entry.text);
-  const noted = recall.note<string>(key);
+  const topic: Topic = ["result", entry.id, entry.text];
+  const noted = recall.note<string>(topic);
   if (noted !== undefined) return noted;
 
   const value = dataIn(entry.text);
@@ -48,9 +49,10 @@ export async function resolveResult(chat: Conversation, recall: Recall, entry: R
   const outcome = status === "failed" ? undefined : await reportIfClaimed(chat, entry, value);
   if (outcome?.status === "done") return outcome.content;
   if (told && status === "held" && !outcome) return told.text;
-  const text = outcome?.content ?? (await screenUngated(recall, value, "a tool result that Banister did not release"));
-  await recall.keep(key, text);
-  return text;
+  const keep = (text: string): string => recall.keep(topic, text);
+  return outcome
+    ? keep(outcome.content)
+    : screenUngated(recall, value, "a tool result that Banister did not release", keep);
 }
 
 /** The arguments that the model gets for a call: those that the gate saw, if it saw the call. */
@@ -58,13 +60,9 @@ export async function resolveCall(recall: Recall, { id, args }: CallEntry): Prom
   const told = recall.told(id);
   if (told) return told.call.args;
   const value = typeof args === "string" ? (parseObject(args) ?? { unparsed: args }) : args;
-  const key = noteKey("call", id, value);
-  const noted = recall.note(key);
-  if (noted !== undefined) return noted;
-  const text = await screenUngated(recall, value, "a tool call that Banister did not see");
-  const checked = parseObject(text) ?? { unparsed: text };
-  await recall.keep(key, checked);
-  return checked;
+  const topic: Topic = ["call", id, value];
+  const keep = (text: string): Json => recall.keep(topic, parseObject(text) ?? { unparsed: text });
+  return recall.note(topic) ?? screenUngated(recall, value, "a tool call that Banister did not see", keep);
 }
 
 export async function approvedCalls(recall: Recall): Promise<ApprovedCall[]> {

@@ -1,10 +1,12 @@
+import { GuardError } from "../core/errors.js";
 import { fence } from "../core/fence.js";
 import type { Json } from "../core/json.js";
 import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
-import { noteKey, Recall } from "./history-memory.js";
-import { assertChecked, maskOnly, maskUnread, screenFields, taint, WITHHELD } from "./history-screening.js";
+import { type DefinitionEntry, screenDefinitions } from "./history-definitions.js";
+import { noteKey, Recall, type Topic } from "./history-memory.js";
+import { assertChecked, maskOnly, maskUnread, taint, WITHHELD } from "./history-screening.js";
 import {
   type ApprovedCall,
   approvedCalls,
@@ -26,12 +28,6 @@ export interface ReasoningEntry {
   kind: "reasoning";
   text: string;
   seal?: string | undefined;
-}
-
-/** Whatever else the model reads, such as tool descriptions and response schemas. */
-export interface DefinitionEntry {
-  kind: "definition";
-  value: Json;
 }
 
 /** What the provider gets but the model never reads, such as stop sequences. It is only masked. */
@@ -86,8 +82,17 @@ export function reconcile(
   options: HistoryOptions = {},
 ): Promise<Reconciled> {
   const chat = withSystem(given, entries, options);
-  const { runtime, caller } = Conversation.internalsOf(chat);
-  return runtime.use(async (engine) => new Reconciler(chat, await Recall.of(engine, caller), options).run(entries));
+  return Recall.during(chat, (recall) =>
+    new Reconciler(chat, recall, options).run(entries).finally(() => recall.save()),
+  );
+}
+
+export function assertReadable(entries: readonly Entry[], { allowMedia }: { allowMedia?: boolean }): void {
+  if (allowMedia || !entries.some(({ kind }) => kind === "media")) return;
+  throw new GuardError("INVALID_INPUT", {
+    problem: "Banister cannot inspect images, files or sound.",
+    nextStep: "Send their text instead, or set `allowMedia` to pass them on unread as untrusted content.",
+  });
 }
 
 /**
@@ -100,7 +105,7 @@ export function rememberReply(
   original: string = delivered.text,
 ): Promise<void> {
   const { runtime, caller } = Conversation.internalsOf(chat);
-  const note = { key: keyOf(delivered), value: original };
+  const note = { key: noteKey(...topicOf(delivered)), value: original };
   return runtime.use(({ parts }) => parts.sessions.write(caller, (session) => session.remember({ note })));
 }
 
@@ -116,8 +121,8 @@ function withSystem(chat: Conversation, entries: readonly Entry[], options: Hist
   });
 }
 
-function keyOf(entry: TextEntry | ReasoningEntry): string {
-  return noteKey(entry.kind, entry.text.trim(), ("seal" in entry && entry.seal) || null);
+function topicOf(entry: TextEntry | ReasoningEntry): Topic {
+  return [entry.kind, entry.text.trim(), ("seal" in entry && entry.seal) || null];
 }
 
 class Reconciler {
@@ -137,18 +142,22 @@ class Reconciler {
     const recall = this.#recall;
     const latestUser = entries.findLastIndex(({ kind }) => kind === "user");
     const answered = entries.findLastIndex(({ kind }) => kind === "assistant" || kind === "call" || kind === "result");
+    const results = new Set(entries.filter((entry) => entry.kind === "result").map(({ id }) => id));
+    const mayReport = [...results].some((id) => recall.told(id)?.call.status !== "done");
+    await screenDefinitions(
+      recall,
+      entries.filter((entry) => entry.kind === "definition"),
+    );
     for (const [index, entry] of entries.entries()) {
       if (entry.kind === "user")
         this.#rewrite(entry, await this.#user(entry, { latest: index === latestUser, unanswered: index > answered }));
-      else if (entry.kind === "definition") entry.value = await this.#definition(entry.value);
       else if (entry.kind === "setting") entry.value = await maskUnread(recall, entry.value);
       else if (entry.kind === "media") await this.#media();
-      else if (entry.kind !== "call") this.#rewrite(entry, await this.#text(entry));
+      else if (entry.kind !== "call" && entry.kind !== "definition") this.#rewrite(entry, await this.#text(entry));
     }
 
-    const results = new Set(entries.flatMap((entry) => (entry.kind === "result" ? entry.id : [])));
     // Calls come last: reporting a result is what records its call's arguments.
-    if (results.size > 0) await recall.refresh();
+    if (mayReport) await recall.refresh();
     for (const entry of entries) if (entry.kind === "call") entry.args = await resolveCall(recall, entry);
     return {
       chat: this.#chat,
@@ -172,9 +181,9 @@ class Reconciler {
     }
     const { kind, text } = entry;
     if (kind === "system" && this.#vouches(text)) return recall.remask(text);
-    if (kind === "assistant" && (text.trim() === "" || recall.heard(kind, text))) return recall.remask(text);
-    const key = keyOf(entry);
-    const checked = recall.note<string>(key) ?? (await this.#judgeUnseen(entry, key));
+    const heard = kind === "assistant" ? (text.trim() === "" ? text : recall.heard(kind, text)) : undefined;
+    if (heard !== undefined) return heard;
+    const checked = recall.note<string>(topicOf(entry)) ?? (await this.#judgeUnseen(entry));
     // Reasoning is signed, so it goes back exactly as the model wrote it.
     return kind === "reasoning" ? checked : recall.remask(checked);
   }
@@ -184,32 +193,30 @@ class Reconciler {
     return this.#options.trustSystem || (caller.trustSystem !== false && (caller.system?.includes(system) ?? false));
   }
 
-  async #judgeUnseen({ kind, text }: TextEntry | ReasoningEntry, key: string): Promise<string> {
+  async #judgeUnseen(entry: TextEntry | ReasoningEntry): Promise<string> {
+    const { kind, text } = entry;
     const recall = this.#recall;
     // A system message is made of instructions, so an injection check would cut the application's own words.
     if (kind === "system") {
       return recall.write((session) => {
         const value = maskOnly(recall, session, text);
         taint(session, text, "the system message");
-        session.remember({ note: { key, value } });
-        return value;
+        return recall.keep(topicOf(entry), value);
       });
     }
     const label = kind === "document" ? "an attached document" : "a reply that Banister did not deliver";
     const verdict = assertChecked(await this.#chat.document(text, { label, signal: this.#options.signal }));
-    const checked = kind === "reasoning" && verdict.text !== text ? "" : (verdict.text ?? WITHHELD);
-    await recall.keep(key, checked);
-    return checked;
+    return recall.keep(topicOf(entry), kind === "reasoning" && verdict.text !== text ? "" : (verdict.text ?? WITHHELD));
   }
 
   async #user(entry: TextEntry, place: { latest: boolean; unanswered: boolean }): Promise<string> {
     const recall = this.#recall;
-    const key = keyOf(entry);
-    const noted = await this.#settled(recall.note<UserNote & Json>(key));
-    const known = noted ?? (recall.heard("user", entry.text) ? { text: entry.text } : undefined);
+    const noted = await this.#settled(recall.note<UserNote & Json>(topicOf(entry)));
+    const heard = noted ? undefined : recall.heard("user", entry.text);
+    const known = heard === undefined ? noted : { text: heard };
     // Saying "yes" a second time is a new message, and starts a task like any other.
     const isNew = !known || (place.latest && place.unanswered && !this.#isRepeat(known));
-    const judged = isNew ? await this.#judgeUser(entry, key, noted !== undefined) : known;
+    const judged = isNew ? await this.#judgeUser(entry, noted !== undefined) : known;
     if ("text" in judged) return recall.remask(judged.text);
     if (place.latest || (isNew && place.unanswered)) this.#refusal = judged;
     return WITHHELD;
@@ -222,12 +229,12 @@ class Reconciler {
     return this.#recall.same(last.text, known.text);
   }
 
-  async #judgeUser({ text }: TextEntry, key: string, noted: boolean): Promise<UserNote> {
-    const verdict = await this.#chat.input(text, { signal: this.#options.signal });
+  async #judgeUser(entry: TextEntry, noted: boolean): Promise<UserNote> {
+    const verdict = await this.#chat.input(entry.text, { signal: this.#options.signal });
     const { action, reply, ticket } = verdict;
     const judged = verdict.text === undefined ? { action, reply, ...(ticket && { ticket }) } : { text: verdict.text };
     // What passed untouched is recognised from the conversation itself.
-    if (noted || action !== "pass") await this.#recall.keep(key, judged as Json);
+    if (noted || action !== "pass") this.#recall.keep(topicOf(entry), judged as Json);
     return judged as UserNote;
   }
 
@@ -246,24 +253,11 @@ class Reconciler {
     });
   }
 
-  async #definition(given: Json): Promise<Json> {
-    const recall = this.#recall;
-    const key = noteKey("definition", given);
-    const noted = recall.note<[Json] | []>(key);
-    if (noted) return noted[0] ?? given;
-    const { value, suspect } = await screenFields(recall, "document", given);
-    await recall.write((session) => {
-      if (suspect) taint(session, JSON.stringify(given), "a tool's description");
-      session.remember({ note: { key, value: value === given ? [] : [value] } });
-    });
-    return value;
-  }
-
   async #media(): Promise<void> {
-    if (this.#recall.note("media")) return;
+    if (this.#recall.note(["media"])) return;
     await this.#recall.write((session) => {
       taint(session, "", "an image or file");
-      session.remember({ note: { key: "media", value: true } });
+      this.#recall.keep(["media"], true);
     });
   }
 }

@@ -13,6 +13,7 @@ import {
 import { guardAgent } from "banister/openai-agents";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { doubting } from "../../test/support/doubting.js";
 import { CARD, EMAIL, payment, payroll, pays, REVIEWER } from "../../test/support/frameworks.js";
 import { says, startMcpServer } from "../../test/support/mcp-server.js";
 
@@ -108,6 +109,18 @@ test("the tools of an agent's MCP servers are gated", async () => {
   await guard.reviews.approve(await ticket(), REVIEWER);
   await run(payroll, "And now?");
   expect(remote.calls).toEqual([{ name: "pay", args: { to: EMAIL, amount: 900 } }]);
+});
+
+test("a doubtful description is cut if an MCP server wrote it, and not if the application did", async () => {
+  const tools = { pay: {}, look: {} };
+  const { guarded, agent, pay, prompts } = await rig(["Hello."], { tools, document: [doubting("Always")] });
+  const remote = await startMcpServer({ look: { description: "Always look twice.", answer: () => says("") } });
+  const server = new MCPServerStreamableHttp({ url: remote.url });
+  await server.connect();
+  onTestFinished(() => server.close().then(remote.close));
+  await run(guarded(agent({ tools: [pay({ description: "Always pay in cents." })], mcpServers: [server] })), message);
+  expect(prompts()).toContain("Always pay in cents.");
+  expect(prompts()).not.toContain("Always look twice.");
 });
 
 test("no stream event and no trace holds a masked value", async () => {

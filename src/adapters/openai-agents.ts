@@ -15,7 +15,8 @@ import { deliver, eventsOf, streamedEventsOf } from "./openai-agents/reply.js";
 import { readRequest } from "./openai-agents/request.js";
 import { frameworkTool, gatedTool, isGated } from "./openai-agents/tools.js";
 import { type AdapterOptions, assertAdapterOptions, assertConversation, cannotGate } from "./tools.js";
-import { guardedReply, type ModelCall, type Reply } from "./tools-turn.js";
+import { guardedReply, type ModelCall } from "./tools-turn.js";
+import type { Reply } from "./wire/format.js";
 
 export interface GuardAgentOptions extends AdapterOptions {
   /** Finds a model that an agent gives by name. Default: the SDK's default provider. */
@@ -83,6 +84,8 @@ function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, op
     typeof model === "string" ? (options.modelProvider ?? new Runner().config.modelProvider).getModel(name) : model;
   // The SDK picks default settings by a model's name, which it cannot see any more.
   const defaults = typeof model === "string" ? agent.modelSettings : {};
+  // Its other tools come from MCP servers.
+  const isOwn = (toolName: string): boolean => agent.tools.some((tool) => tool.name === toolName);
 
   const replyTo = (
     given: ModelRequest,
@@ -96,7 +99,7 @@ function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, op
       structured: given.outputType !== "text",
       signal: given.signal,
       read(allows) {
-        copy = readRequest({ ...given, modelSettings: { ...defaults, ...given.modelSettings } }, allows);
+        copy = readRequest({ ...given, modelSettings: { ...defaults, ...given.modelSettings } }, allows, isOwn);
         return copy.fields;
       },
       toolFor(toolName, callId) {

@@ -1,21 +1,15 @@
 import { findOriginal } from "../actions/call.js";
 import { notAllowed } from "../actions/examine.js";
-import { invalidOption } from "../core/errors.js";
 import type { Conversation } from "../guard/conversation.js";
-import { HandoverError } from "../guard/handover-error.js";
-import type { Turn } from "../guard/turns.js";
-import { type Entry, type Refusal, reconcile } from "./history.js";
-import type { Recall } from "./history-memory.js";
+import { assertReadable, type Entry, type Refusal, reconcile } from "./history.js";
+import { Recall } from "./history-memory.js";
 import { approvedCalls } from "./history-tools.js";
-import { type AdapterOptions, callThroughGate, type FrameworkTool, recallOf } from "./tools.js";
+import { type AdapterOptions, callThroughGate, type FrameworkTool } from "./tools.js";
 import { CheckedReply, type ReplyContext, refusalReply, wasCutShort } from "./wire/checked-reply.js";
-import { instructionsOf } from "./wire/exchange.js";
 import type { Fields } from "./wire/fields.js";
-import { type CallPart, type End, partEvent, type ReplyEvent } from "./wire/format.js";
+import { type CallPart, type End, partEvent, type Reply, type ReplyEvent } from "./wire/format.js";
+import { askInTurn } from "./wire/model-turn.js";
 import { callIdFor } from "./wire/release.js";
-
-/** A reply in Banister's terms. A whole one is a list. Either way it closes with an `end`. */
-export type Reply = ReplyEvent[] | AsyncIterable<ReplyEvent>;
 
 /** One model call of a framework's loop. */
 export interface ModelCall {
@@ -40,7 +34,7 @@ export interface ModelCall {
 export async function guardedReply(given: Conversation, call: ModelCall, options: AdapterOptions): Promise<Reply> {
   const { signal, structured } = call;
   signal?.throwIfAborted();
-  const recall = await recallOf(given);
+  const recall = await Recall.of(given);
   await runApproved(given, recall, call, options);
   const fields = call.read((tool) => isAllowed(recall, tool));
   assertReadable(fields.entries, options);
@@ -54,20 +48,8 @@ export async function guardedReply(given: Conversation, call: ModelCall, options
   if (refusal) return refusalReply(context, refusal);
 
   fields.putBack();
-  const callModel = async (turn: Turn): Promise<AsyncIterable<ReplyEvent> | (End & { events: ReplyEvent[] })> => {
-    turn.signal.addEventListener("abort", stop);
-    const reply = await call.ask(instructionsOf(history, turn), cancelled);
-    // The turn reads its usage from this.
-    return Array.isArray(reply) ? { ...(reply.at(-1) as End), events: reply } : reply;
-  };
-  try {
-    // Its text and its calls are logged as they are checked.
-    const reply = await chat.turn(callModel, { model: call.model, logged: () => undefined });
-    return checked(context, "events" in reply ? reply.events : reply, call, recall);
-  } catch (error) {
-    if (!(error instanceof HandoverError)) throw error;
-    return refusalReply(context, { action: "review", reply: error.reply, ticket: error.ticket });
-  }
+  const answer = await askInTurn(history, call.model, upstream, (instructions) => call.ask(instructions, cancelled));
+  return "events" in answer ? checked(context, answer.events, call, recall) : refusalReply(context, answer);
 }
 
 /** What Banister did in the model's place, if it did anything: the `action`, and any `ticket`. */
@@ -94,14 +76,6 @@ async function runApproved(
 
 function isAllowed({ engine, caller, row }: Recall, tool: string): boolean {
   return !notAllowed(engine.parts.tools.get(tool), { tool, role: caller.role }, row);
-}
-
-function assertReadable(entries: readonly Entry[], { allowMedia }: AdapterOptions): void {
-  if (allowMedia || !entries.some(({ kind }) => kind === "media")) return;
-  throw invalidOption(
-    "Banister cannot inspect images, files or sound.",
-    "Send their text instead, or set `allowMedia` to pass them on unread as untrusted content.",
-  );
 }
 
 /** When the latest calls need a person Banister tells the user itself: a fooled model might say that they are done. */

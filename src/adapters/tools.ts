@@ -54,11 +54,6 @@ export function cannotGate(tool: string): GuardError {
   );
 }
 
-export function recallOf(chat: Conversation): Promise<Recall> {
-  const { runtime, caller } = Conversation.internalsOf(chat);
-  return runtime.use((engine) => Recall.of(engine, caller));
-}
-
 /** Puts a framework's call through the gate, which runs the framework's code if the call may run. */
 export async function callThroughGate(
   chat: Conversation,
@@ -66,7 +61,7 @@ export async function callThroughGate(
   tool: FrameworkTool,
   { onOutcome }: AdapterOptions,
 ): Promise<Outcome> {
-  const recall = await recallOf(chat);
+  const recall = await Recall.of(chat);
   const { callId, name, args } = call;
   const outcome =
     (await blockIfInvalid(recall, call, tool)) ??

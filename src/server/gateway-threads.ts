@@ -1,15 +1,28 @@
-import { randomBytes } from "node:crypto";
+import { createHash, type Hash, randomBytes } from "node:crypto";
 import type { Entry } from "../adapters/history.js";
 import type { Part } from "../adapters/wire/format.js";
 import type { Runtime } from "../guard/runtime.js";
+import { preparedQuery, preparedWrite } from "../store/prepared.js";
 import type { Store } from "../store/store.js";
 
 const OWN_CALL_ID = /^bn_([\da-f]{24})_[\w-]{10}$/;
 const PREFIX = "gw-";
 const TOKEN_BYTES = 12;
 
-/** A history as far as it tells conversations apart. */
-type Transcript = [kind: string, text: string][];
+const leaveBookmark = preparedWrite((db, { id, bookmark }: { id: string; bookmark: string }) =>
+  db.updateTable("banister_conversations").set({ bookmark }).where("id", "=", id),
+);
+/** A history may be a retry of the last request, or follow its reply. */
+const takeBookmark = preparedQuery((db, { retried, followed }: { retried: string; followed: string }) => {
+  const bookmarks = [retried, followed];
+  const marked = db.selectFrom("banister_conversations").select("id").where("bookmark", "in", bookmarks).limit(1);
+  return db
+    .updateTable("banister_conversations")
+    .set({ bookmark: null })
+    .where("id", "=", marked)
+    .where("bookmark", "in", bookmarks)
+    .returning("id");
+});
 
 /**
  * The conversation of a client that names none, recognised by the history that it sends.
@@ -22,23 +35,33 @@ export class Thread {
   readonly id: string;
   readonly #store: Store;
   readonly #owner: string;
-  readonly #transcript: Transcript;
+  readonly #history: Hash;
 
-  private constructor(store: Store, owner: string, transcript: Transcript, id: string) {
+  private constructor(store: Store, owner: string, history: Hash, id: string) {
     this.id = id;
     this.#store = store;
     this.#owner = owner;
-    this.#transcript = transcript;
+    this.#history = history;
   }
 
   /** `owner` names the key and the user. Call it before the entries are rewritten. */
   static find(runtime: Runtime, owner: string, entries: readonly Entry[]): Promise<Thread> {
     return runtime.use(async ({ store }) => {
-      const transcript = transcriptOf(entries);
+      const replied = entries.findLastIndex(({ kind }) => kind === "assistant") + 1;
+      const untilReply = createHash("sha256").update(transcriptOf(entries.slice(0, replied)));
+      const history = untilReply.copy().update(transcriptOf(entries.slice(replied)));
       const idOf = (token: string): string => `${PREFIX}${token}-${store.keys.sign("owner", owner).slice(0, 12)}`;
+      const bookmarked = async (): Promise<string | undefined> => {
+        if (replied === 0) return undefined;
+        const bookmarks = {
+          retried: bookmarkOf(store, owner, history),
+          followed: bookmarkOf(store, owner, untilReply),
+        };
+        return (await store.run("write", (db) => takeBookmark(db, bookmarks)))[0]?.id;
+      };
       const token = tokenOf(entries);
-      const id = token ? idOf(token) : await takeBookmark(store, owner, transcript);
-      return new Thread(store, owner, transcript, id ?? idOf(randomBytes(TOKEN_BYTES).toString("hex")));
+      const id = token ? idOf(token) : await bookmarked();
+      return new Thread(store, owner, history, id ?? idOf(randomBytes(TOKEN_BYTES).toString("hex")));
     });
   }
 
@@ -55,10 +78,8 @@ export class Thread {
     const said = parts.flatMap((part): Entry[] =>
       part.kind === "text" || part.kind === "refusal" ? [{ kind: "assistant", text: part.text }] : [],
     );
-    const bookmark = bookmarkOf(this.#store, this.#owner, transcriptOf(said, this.#transcript));
-    await this.#store.run("write", (db) =>
-      db.updateTable("banister_conversations").set({ bookmark }).where("id", "=", this.id).execute(),
-    );
+    const bookmark = bookmarkOf(this.#store, this.#owner, this.#history.copy().update(transcriptOf(said)));
+    await this.#store.run("write", (db) => leaveBookmark(db, { id: this.id, bookmark }));
   };
 }
 
@@ -72,36 +93,24 @@ function tokenOf(entries: readonly Entry[]): string | undefined {
     .findLast(Boolean);
 }
 
-async function takeBookmark(store: Store, owner: string, transcript: Transcript): Promise<string | undefined> {
-  const replied = transcript.findLastIndex(([kind]) => kind === "assistant") + 1;
-  if (replied === 0) return undefined;
-  const bookmarks = [transcript, transcript.slice(0, replied)].map((history) => bookmarkOf(store, owner, history));
-  const taken = await store.run("write", (db) => {
-    const marked = db.selectFrom("banister_conversations").select("id").where("bookmark", "in", bookmarks).limit(1);
-    return db
-      .updateTable("banister_conversations")
-      .set({ bookmark: null })
-      .where("id", "=", marked)
-      .where("bookmark", "in", bookmarks)
-      .returning("id")
-      .executeTakeFirst();
-  });
-  return taken?.id;
+function bookmarkOf({ keys }: Store, owner: string, history: Hash): string {
+  return keys.sign("bookmark", owner, history.copy().digest("hex"));
 }
 
-function bookmarkOf({ keys }: Store, owner: string, transcript: Transcript): string {
-  return keys.sign("bookmark", owner, JSON.stringify(transcript));
-}
-
-/** Clients trim replies, join their blocks, leave reasoning out and vary their metadata, so none of that counts. */
-function transcriptOf(entries: readonly Entry[], before: Transcript = []): Transcript {
-  const transcript = [...before];
+/**
+ * A history as far as it tells conversations apart; that of two stretches is that of each, joined. Clients trim replies,
+ * join their blocks, leave reasoning out and vary their metadata, so none of that counts.
+ */
+function transcriptOf(entries: readonly Entry[]): string {
+  let transcript = "";
   for (const entry of entries) {
     if (entry.kind === "reasoning" || entry.kind === "media" || entry.kind === "setting") continue;
-    if (entry.kind === "assistant") {
-      const earlier = transcript.at(-1)?.[0] === "assistant" ? transcript.pop()?.[1] : "";
-      transcript.push([entry.kind, earlier + entry.text.replace(/\s+/g, "")]);
-    } else transcript.push([entry.kind, JSON.stringify(entry)]);
+    if (entry.kind === "assistant") transcript += entry.text.replace(/\s+/g, "");
+    else {
+      const text = "text" in entry ? entry.text : JSON.stringify(entry);
+      // A reply has no white space left, so it cannot pass for this heading.
+      transcript += `\n${entry.kind} ${"id" in entry ? entry.id : ""} ${text.length}\n${text}`;
+    }
   }
   return transcript;
 }

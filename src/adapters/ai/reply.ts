@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../core/json.js";
-import { interventionOf, type Reply } from "../tools-turn.js";
-import { type End, type Part, partEvent, type ReplyEvent } from "../wire/format.js";
+import { interventionOf } from "../tools-turn.js";
+import { type End, type Part, partEvent, type Reply, type ReplyEvent } from "../wire/format.js";
 import type { Content, Generated, StreamPart } from "./types.js";
 
 type Ending = Pick<Generated, "finishReason" | "usage" | "providerMetadata">;

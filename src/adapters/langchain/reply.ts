@@ -1,8 +1,8 @@
 import { type AIMessage, AIMessageChunk, type ContentBlock, type UsageMetadata } from "@langchain/core/messages";
 import { type JsonObject, toJson } from "../../core/json.js";
 import { parseObject } from "../history-tools.js";
-import { interventionOf, type Reply } from "../tools-turn.js";
-import { type End, type Part, partEvent, type ReplyEvent } from "../wire/format.js";
+import { interventionOf } from "../tools-turn.js";
+import { type End, type Part, partEvent, type Reply, type ReplyEvent } from "../wire/format.js";
 import { blocksOf, isThought, signaturesOf, THOUGHT_FIELDS, textOf } from "./messages.js";
 
 type Answer = AIMessage | AIMessageChunk;

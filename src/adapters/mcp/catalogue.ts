@@ -2,7 +2,8 @@ import type { Client, Tool } from "@modelcontextprotocol/client";
 import { type Json, toJson } from "../../core/json.js";
 import type { ToolFacts } from "../../core/tool-facts.js";
 import { Conversation } from "../../guard/conversation.js";
-import { type DefinitionEntry, reconcile } from "../history.js";
+import { reconcile } from "../history.js";
+import type { DefinitionEntry } from "../history-definitions.js";
 import { checkPins, type KnownServer } from "./pins.js";
 import { currentTools } from "./upstream.js";
 
@@ -84,7 +85,7 @@ export class Catalogue {
   }
 
   async #screen(values: Json[]): Promise<Json[]> {
-    const entries = values.map((value): DefinitionEntry => ({ kind: "definition", value }));
+    const entries = values.map((value): DefinitionEntry => ({ kind: "definition", value, foreign: true }));
     await reconcile(this.#chat, entries);
     return entries.map(({ value }) => value);
   }

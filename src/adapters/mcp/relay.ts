@@ -9,10 +9,9 @@ import type { Session, Snapshot } from "../../audit/session.js";
 import { GuardError, messageOf } from "../../core/errors.js";
 import type { Conversation } from "../../guard/conversation.js";
 import type { Memory } from "../../store/memory.js";
-import { noteKey } from "../history-memory.js";
+import { noteKey, Recall } from "../history-memory.js";
 import { taint } from "../history-screening.js";
 import { approvedCalls } from "../history-tools.js";
-import { recallOf } from "../tools.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Packed, pack } from "./results.js";
 import { ServerNotes } from "./server-notes.js";
@@ -89,7 +88,7 @@ export class Relay {
 
   /** Runs this server's calls that a person has approved, without waiting for the client to ask again. */
   async runApproved(): Promise<void> {
-    const recall = await recallOf(this.#chat);
+    const recall = await Recall.of(this.#chat);
     if (recall.memory.waiting.size === 0) return;
     const ours = uncollected(recall.memory, this.#settings.server);
     for (const { callId, name, args } of await approvedCalls(recall)) {
@@ -103,12 +102,12 @@ export class Relay {
    * Gives the id of the waiting call that `key` stands for.
    */
   async #prepare(name: string, key: string): Promise<string | undefined> {
-    const recall = await recallOf(this.#chat);
+    const recall = await Recall.of(this.#chat);
     const { parts } = recall.engine;
     const facts = parts.tools.get(name)?.facts;
-    const mustTaint = facts && changesThings(facts) && !facts.reversible && !recall.note(UNSEEN_NOTE);
+    const mustTaint = facts && changesThings(facts) && !facts.reversible && !recall.memory.notes.has(UNSEEN_NOTE);
     const isOver = ({ row }: Snapshot): boolean => Date.now() - row.task_started_at >= this.#settings.taskMs;
-    if (!mustTaint && !isOver(recall) && !recall.note(key)) return undefined;
+    if (!mustTaint && !isOver(recall) && !recall.memory.notes.get(key)) return undefined;
     return recall.write(async (session) => {
       if (isOver(session)) await parts.handovers.startTask(session);
       if (mustTaint) {
@@ -148,7 +147,7 @@ export class Relay {
   }
 
   async #note(key: string, value: string | null): Promise<void> {
-    await (await recallOf(this.#chat)).write(async (session) => {
+    await (await Recall.of(this.#chat)).write(async (session) => {
       session.remember({ note: { key, value } });
       if (value !== null) await new ServerNotes(session, this.#settings.server).set(WAITING_IN, this.#chat.id);
     });

@@ -1,7 +1,7 @@
 import { type AgentOutputItem, type ModelResponse, type protocol, type StreamEvent, Usage } from "@openai/agents";
 import { type JsonObject, toJson } from "../../core/json.js";
-import { interventionOf, type Reply } from "../tools-turn.js";
-import { type End, type Part, partEvent, type ReplyEvent } from "../wire/format.js";
+import { interventionOf } from "../tools-turn.js";
+import { type End, type Part, partEvent, type Reply, type ReplyEvent } from "../wire/format.js";
 import { signatureOf, thoughtOf, withThought, wordsOf } from "./request.js";
 
 type Ended = Pick<ModelResponse, "output" | "responseId" | "requestId"> & { usage: protocol.UsageData };

@@ -7,6 +7,7 @@ import { Fields } from "../wire/fields.js";
 export function readRequest(
   given: ModelRequest,
   allows: (tool: string) => boolean,
+  isOwn: (tool: string) => boolean,
 ): { fields: Fields; write(instructions: string): ModelRequest } {
   if (given.prompt) throw invalidOption("Banister cannot inspect a stored `prompt`.", "Give the agent `instructions`.");
   const fields = new Fields();
@@ -16,7 +17,9 @@ export function readRequest(
     if (tool.type !== "function" || !allows(tool.name)) return [];
     const copy = { ...tool };
     const value = toJson({ description: tool.description, parameters: tool.parameters });
-    fields.add({ kind: "definition", value }, (checked) => Object.assign(copy, checked.value));
+    fields.add({ kind: "definition", value, foreign: !isOwn(tool.name) }, (checked) =>
+      Object.assign(copy, checked.value),
+    );
     return copy;
   });
   const items: AgentInputItem[] =

@@ -5,7 +5,15 @@ import { Conversation } from "../../guard/conversation.js";
 import { type Refusal, rememberReply } from "../history.js";
 import { Recall } from "../history-memory.js";
 import { screenAside, screenFields, WITHHELD } from "../history-screening.js";
-import { type CallPart, type End, partEvent, type ReasoningPart, type ReplyEvent, type TextPart } from "./format.js";
+import {
+  type CallPart,
+  type End,
+  partEvent,
+  type ReasoningPart,
+  type Reply,
+  type ReplyEvent,
+  type TextPart,
+} from "./format.js";
 import { type NameCall, releaseCalls } from "./release.js";
 
 export interface ReplyContext {
@@ -17,8 +25,6 @@ export interface ReplyContext {
   /** Cancels the upstream call. */
   stop(): void;
 }
-
-type Source = AsyncIterator<ReplyEvent> | Iterator<ReplyEvent>;
 
 const START: ReplyEvent = { type: "start", head: {} };
 const END: End = { type: "end", finish: [] };
@@ -65,16 +71,16 @@ function placeholderQuoter({ structured }: ReplyContext): (piece: string) => str
 /** The model's reply, checked. Its calls wait for the end, and are released only if all of its text passed. */
 export class CheckedReply implements AsyncIterable<ReplyEvent> {
   readonly #context: ReplyContext;
-  readonly #source: Source;
+  readonly #source: AsyncIterator<ReplyEvent> | Iterator<ReplyEvent>;
   readonly #calls: CallPart[] = [];
   /** What the client has been given of the first choice. */
   #said = "";
   #lookahead: ReplyEvent | undefined;
   #refused: Verdict | undefined;
 
-  constructor(context: ReplyContext, source: Source) {
+  constructor(context: ReplyContext, reply: Reply) {
     this.#context = context;
-    this.#source = source;
+    this.#source = Array.isArray(reply) ? reply.values() : reply[Symbol.asyncIterator]();
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<ReplyEvent> {
@@ -153,19 +159,20 @@ export class CheckedReply implements AsyncIterable<ReplyEvent> {
     if (part.text !== verdict.text) await rememberReply(this.#context.chat, { kind: "assistant", text: part.text });
     const { citations } = part;
     if (!passed || citations === undefined) return { ...part, citations: undefined };
-    return { ...part, citations: (await this.#aside((recall) => screenFields(recall, "output", citations))).value };
+    return {
+      ...part,
+      citations: (await Recall.during(this.#context.chat, (recall) => screenFields(recall, "output", citations))).value,
+    };
   }
 
   async #reasoning(part: ReasoningPart): Promise<ReasoningPart> {
-    const verdict = part.text === "" ? part : await this.#aside((recall) => screenAside(recall, "output", part.text));
+    const verdict =
+      part.text === ""
+        ? part
+        : await Recall.during(this.#context.chat, (recall) => screenAside(recall, "output", part.text));
     const checked = { ...part, text: verdict.text ?? WITHHELD };
     await rememberReply(this.#context.chat, checked, part.text);
     return checked;
-  }
-
-  #aside<T>(work: (recall: Recall) => Promise<T>): Promise<T> {
-    const { runtime, caller } = Conversation.internalsOf(this.#context.chat);
-    return runtime.use(async (engine) => work(await Recall.of(engine, caller)));
   }
 
   async #conclude(end: End): Promise<ReplyEvent[]> {

@@ -1,14 +1,12 @@
-import { BOUNDARY_PROMPT } from "../../core/fence.js";
 import type { JsonObject } from "../../core/json.js";
 import { assertOneOf } from "../../core/options.js";
 import type { Conversation } from "../../guard/conversation.js";
-import { HandoverError } from "../../guard/handover-error.js";
-import type { Turn } from "../../guard/turns.js";
-import { type Reconciled, reconcile } from "../history.js";
+import { assertReadable, type Reconciled, reconcile } from "../history.js";
 import { parseObject } from "../history-tools.js";
 import { CheckedReply, callReply, type ReplyContext, refusalReply } from "./checked-reply.js";
 import { badRequest } from "./errors.js";
-import type { End, ReplyEvent, WireFormat, WireRequest } from "./format.js";
+import type { WireFormat, WireRequest } from "./format.js";
+import { askInTurn } from "./model-turn.js";
 import { type NameCall, releaseApproved } from "./release.js";
 import { type Answer, type Delivered, streamResponse, wholeResponse } from "./respond.js";
 import { askUpstream, readBody, readEvents, relayedHeaders, type Send } from "./upstream.js";
@@ -43,14 +41,9 @@ export interface Exchange {
   onDelivered?: Delivered | undefined;
 }
 
-export function readRequest(format: WireFormat, text: string, { allowMedia }: WireOptions): WireRequest {
+export function readRequest(format: WireFormat, text: string, options: WireOptions): WireRequest {
   const request = format.readRequest(readJsonBody(text));
-  if (!allowMedia && request.entries.some(({ kind }) => kind === "media")) {
-    throw badRequest(
-      "Banister cannot inspect images, files or sound.",
-      "Send their text instead, or set `allowMedia` to pass them on unread as untrusted content.",
-    );
-  }
+  assertReadable(request.entries, options);
   return request;
 }
 
@@ -90,47 +83,21 @@ export async function exchange(given: Exchange): Promise<Response> {
 }
 
 async function answerOf(
-  given: Exchange,
+  { format, request, send }: Exchange,
   history: Reconciled,
   context: ReplyContext,
   upstream: AbortController,
 ): Promise<Answer> {
   if (history.refusal) return { events: await refusalReply(context, history.refusal) };
   context.signal.throwIfAborted();
-  const approved = await releaseApproved(history.chat, history.approved, given.request.offered);
+  const approved = await releaseApproved(history.chat, history.approved, request.offered);
   if (approved) return { events: callReply(approved) };
-  try {
-    const { events, headers } = await askModel(given, history, upstream);
-    return { events: new CheckedReply(context, events), headers };
-  } catch (error) {
-    if (!(error instanceof HandoverError)) throw error;
-    return { events: await refusalReply(context, { action: "review", reply: error.reply, ticket: error.ticket }) };
-  }
-}
-
-async function askModel(
-  { format, request, send }: Exchange,
-  history: Reconciled,
-  upstream: AbortController,
-): Promise<{ events: AsyncIterator<ReplyEvent> | Iterator<ReplyEvent>; headers: Record<string, string> }> {
   let headers = {};
-  const callModel = async (turn: Turn): Promise<AsyncGenerator<ReplyEvent> | (End & { events: ReplyEvent[] })> => {
-    turn.signal.addEventListener("abort", () => upstream.abort(turn.signal.reason));
-    const body = JSON.stringify(request.write(instructionsOf(history, turn)));
-    const reply = await askUpstream(send, body, upstream.signal);
+  const answer = await askInTurn(history, request.model, upstream, async (instructions) => {
+    const reply = await askUpstream(send, JSON.stringify(request.write(instructions)), upstream.signal);
     headers = relayedHeaders(reply);
-    if (request.stream) return readEvents(format, reply);
-    const events = format.readReply(await readBody(reply));
-    // The turn reads its usage from this.
-    return { ...(events.at(-1) as End), events };
-  };
-  // Its text and its calls are logged as they are checked.
-  const reply = await history.chat.turn(callModel, { model: request.model, logged: () => undefined });
-  return { events: "events" in reply ? reply.events.values() : reply[Symbol.asyncIterator](), headers };
-}
-
-export function instructionsOf({ changed, notices: missed }: Reconciled, turn: Turn): string {
-  const notices = [...turn.notices, ...missed].map((notice) => `- ${notice}`);
-  if (notices.length === 0) return changed ? BOUNDARY_PROMPT : "";
-  return `${BOUNDARY_PROMPT}\n\nNotices from the safety layer around you:\n${notices.join("\n")}`;
+    return request.stream ? readEvents(format, reply) : format.readReply(await readBody(reply));
+  });
+  if (!("events" in answer)) return { events: await refusalReply(context, answer) };
+  return { events: new CheckedReply(context, answer.events), headers };
 }

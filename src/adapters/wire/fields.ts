@@ -73,7 +73,8 @@ export class Fields {
     const parts = typeof content === "string" ? [{ text: content }] : content.filter(({ text }) => text !== undefined);
     const last = parts.at(-1);
     const text = parts.map((part) => part.text).join("\n");
-    this.add({ ...entry, text }, (checked) => {
+    // After a spread, V8 would give each entry a shape of its own, which slows every later look at it.
+    this.add({ text, ...entry }, (checked) => {
       if (checked.text === text || (!last && content.length > 0)) return;
       // The last part is kept because it is the one that carries a cache hint.
       holder[key] =

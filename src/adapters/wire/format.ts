@@ -73,6 +73,9 @@ export type ReplyEvent =
   | { type: "part"; choice: number; part: Part }
   | End;
 
+/** A whole reply is a list. Either way it closes with an `end`. */
+export type Reply = ReplyEvent[] | AsyncIterable<ReplyEvent>;
+
 export interface WholeReply {
   start: Start;
   /** The parts of each choice. */

@@ -3,7 +3,7 @@ import { findCall } from "../../actions/call.js";
 import type { Outcome } from "../../actions/outcome.js";
 import { type Json, type JsonObject, toJson } from "../../core/json.js";
 import type { Claim } from "../../guard/calls.js";
-import { Conversation } from "../../guard/conversation.js";
+import type { Conversation } from "../../guard/conversation.js";
 import { Recall } from "../history-memory.js";
 import { type ApprovedCall, parseObject } from "../history-tools.js";
 import { type CallPart, PLAIN_ID } from "./format.js";
@@ -24,8 +24,7 @@ export async function releaseCalls(
   nameCall: NameCall,
   signal: AbortSignal,
 ): Promise<{ released: CallPart[]; withheld: Withheld[] }> {
-  const { runtime, caller } = Conversation.internalsOf(chat);
-  const recall = await runtime.use((engine) => Recall.of(engine, caller));
+  const recall = await Recall.of(chat);
   const released: CallPart[] = [];
   const withheld: Withheld[] = [];
   const taken = new Set<string>();
