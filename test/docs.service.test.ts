@@ -64,10 +64,26 @@ test.each(policies)("the policy $title loads", async ({ file }) => {
   ).resolves.toBeUndefined();
 });
 
-test.each(pages)("every link in $name leads to a file", ({ name, text }) => {
-  const targets = Array.from(
-    text.replace(/```.*?```|`[^`\n]*`/gs, "").matchAll(/\]\((?!https?:|#)([^)#]+)/g),
-    ([, target = ""]) => target,
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(file: string): string[] {
+  const headings =
+    readFileSync(file, "utf8")
+      .replace(/```.*?```/gs, "")
+      .match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, "")
+      .replaceAll(" ", "-"),
   );
-  expect(targets.filter((target) => !existsSync(join(ROOT, dirname(name), target)))).toEqual([]);
+}
+
+test.each(pages)("every link in $name leads to a file, and to its heading", ({ name, text }) => {
+  const links = text.replace(/```.*?```|`[^`\n]*`/gs, "").match(/(?<=\]\()(?!https?:)[^)]+/g) ?? [];
+  const broken = links.filter((link) => {
+    const [path, anchor] = link.split("#");
+    const file = path ? join(ROOT, dirname(name), path) : join(ROOT, name);
+    return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken).toEqual([]);
 });
