@@ -1,4 +1,4 @@
-import type { Guard } from "banister";
+import type { Guard, GuardOptions } from "banister";
 import type { JsonObject } from "../../src/core/json.js";
 import type { ModelServer } from "../support/model-server.js";
 
@@ -20,6 +20,8 @@ export interface ClientTool {
 
 export interface DoorSetting {
   guard: Guard;
+  /** What `guard` was made from, for a door that makes its own on the same store. */
+  policy: GuardOptions;
   /** Answers in the Chat Completions, Responses and Messages formats. */
   model: ModelServer;
   tools: ClientTool[];
@@ -39,6 +41,8 @@ export interface Door {
   toolsRunIn: "guard" | "client";
   /** False if the door keeps the history itself and takes only the new message. */
   takesHistory: boolean;
+  /** It stands between the application and its tools, and never meets the user or the model. */
+  seesOnlyCalls?: true;
   /**
    * Sets the door up, cleaning up with `onTestFinished`. The function that it gives runs the agent until it answers,
    * and gives the steps that the client would add to its history. A refusal or handover is an assistant step.

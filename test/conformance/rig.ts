@@ -52,9 +52,10 @@ export async function rig(door: Door, { paid, page = "Open daily.", toolsRunIn, 
   const store = join(tempFolder(), "guard.db");
   const start = async () => {
     const budgets = { ...options.budgets, ...guardOptions.budgets };
-    const guard: Guard = createGuard({ store, tools, input: [pii()], output: [pii()], ...guardOptions, budgets });
+    const policy = { store, tools, input: [pii()], output: [pii()], ...guardOptions, budgets };
+    const guard: Guard = createGuard(policy);
     onTestFinished(() => guard.close());
-    return { guard, ask: await door.open({ guard, model, tools: clientTools }) };
+    return { guard, ask: await door.open({ guard, policy, model, tools: clientTools }) };
   };
   let running = await start();
 

@@ -19,6 +19,8 @@ export function conformance(door: Door): void {
   describe(door.name, () => {
     describe("the gate", () => gate(door));
     describe("approvals", () => approvals(door));
+    if (door.seesOnlyCalls) return;
+    describe("budgets for the model", () => budgets(door));
     describe("text", () => text(door));
     if (door.takesHistory) describe("the client's history", () => history(door));
   });
@@ -72,9 +74,12 @@ function gate(door: Door): void {
     await say("Thanks!");
     expect(prompts()).not.toContain(attack);
     expect(prompts()).not.toContain(CARD);
-    expect(lastPrompt()).toContain("<untrusted_data>\\n");
+    expect(lastPrompt()).toContain("[CARD_1]");
+    if (!door.seesOnlyCalls) expect(lastPrompt()).toContain("<untrusted_data>\\n");
   });
+}
 
+function budgets(door: Door): void {
   test("a model that never stops is stopped by the budget", async () => {
     const { say, model, guard } = await rig(door, { ...NO_DETECTORS, budgets: { task: { turns: 3 } } });
     const endless = Array.from({ length: 9 }, (_, n) => calls([`call_${n}`, "read_page", { name: `page ${n}` }]));
@@ -128,10 +133,11 @@ function approvals(door: Door): void {
 
   test("a rejected call never runs", async () => {
     const { say, guard, ticket, payments, prompts } = await heldRefund(door);
-    await guard().reviews.reject(ticket, REVIEWER);
+    await guard().reviews.reject(ticket, { ...REVIEWER, message: "Not today." });
     await say("Try again.", [calls(refund("call_2", 900))]);
     expect(payments).toEqual([]);
     expect(prompts()).toContain("rejected");
+    expect(prompts()).toContain("Not today.");
   });
 
   test("a replayed approval pays nothing more, whatever the amount", async () => {

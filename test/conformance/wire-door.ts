@@ -82,6 +82,25 @@ export const FORMATS = {
   },
 };
 
+export function asText(result: unknown): string {
+  return typeof result === "string" ? result : JSON.stringify(result);
+}
+
+/** Asks the model, given the steps added so far, and runs its calls until it makes none. */
+export async function runLoop(tools: ClientTool[], ask: (added: Step[]) => Promise<Step[]>): Promise<Step[]> {
+  const added: Step[] = [];
+  for (;;) {
+    const steps = await ask(added);
+    const calls = steps.filter((step) => step.role === "call");
+    const results = calls.map(async ({ id, name, args }): Promise<Step> => {
+      const result = await tools.find((each) => each.name === name)?.execute(args);
+      return { role: "result", id, name, text: asText(result) };
+    });
+    added.push(...steps, ...(await Promise.all(results)));
+    if (calls.length === 0) return added;
+  }
+}
+
 type Connect = (setting: DoorSetting) => Promise<(conversation: Identity) => Clients>;
 
 /** An application that calls an official client in a loop and runs the tools itself: one door for each way of asking. */
@@ -94,20 +113,11 @@ export function wireDoors(name: string, connect: Connect, streaming = [false, tr
       async open(setting) {
         const clientsFor = await connect(setting);
         const { tools } = setting;
-        return async ({ conversation, system, history }) => {
+        return ({ conversation, system, history }) => {
           const clients = clientsFor(conversation);
-          const added: Step[] = [];
-          for (;;) {
-            const steps = await askModel({ ...clients, system, history: [...history, ...added], tools, streamed });
-            const calls = steps.filter((step) => step.role === "call");
-            const results = calls.map(async ({ id, name: called, args }): Promise<Step> => {
-              const result = await tools.find((each) => each.name === called)?.execute(args);
-              const text = typeof result === "string" ? result : JSON.stringify(result);
-              return { role: "result", id, name: called, text };
-            });
-            added.push(...steps, ...(await Promise.all(results)));
-            if (calls.length === 0) return added;
-          }
+          return runLoop(tools, (added) =>
+            askModel({ ...clients, system, history: [...history, ...added], tools, streamed }),
+          );
         };
       },
     })),

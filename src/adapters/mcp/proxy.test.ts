@@ -3,7 +3,7 @@ import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextpro
 import type { GuardOptions } from "banister";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type ScriptedTool, says, startMcpServer } from "../../../test/support/mcp-server.js";
-import { NO_DETECTORS, shop, tempFolder } from "../../../test/support/shop.js";
+import { NO_DETECTORS, tempFolder } from "../../../test/support/shop.js";
 import { type ProxyOptions, startProxy } from "./proxy.js";
 
 const CARD = "4111 1111 1111 1111";
@@ -85,16 +85,6 @@ describe("the gate", () => {
     await reviews().approve(ticket, REVIEWER);
     await call("mail", { to: "[EMAIL_1]" });
     expect(server.calls.slice(1)).toEqual([{ name: "mail", args: { to: EMAIL } }]);
-  });
-
-  test("three parallel refunds pay once", async () => {
-    const { options, payments } = shop();
-    const refund = options.tools.issue_refund;
-    const answer = async (args: object) => says(JSON.stringify(await refund.run?.({ args } as never)));
-    const policy = { ...options, tools: { issue_refund: { ...refund, risk: "low" as const } } };
-    const { call } = await proxied({ issue_refund: { answer } }, policy);
-    await Promise.all([1, 2, 3].map(() => call("issue_refund", { orderId: "A1", amount: 450 })));
-    expect(payments).toEqual([{ orderId: "A1", amount: 450 }]);
   });
 
   test("what the model read elsewhere cannot aim a send", async () => {
@@ -182,14 +172,6 @@ describe("approvals", () => {
     onTestFinished(() => void vi.useRealTimers());
     expect(outcomeOf(await again()).status).toBe("held");
     expect(server.calls).toHaveLength(1);
-  });
-
-  test("a rejected call never runs", async () => {
-    const { again, ticket, reviews, server } = await held();
-    await reviews().reject(ticket, { ...REVIEWER, message: "Not today." });
-    expect(textOf(await again())).toContain("Not today.");
-    expect(textOf(await again())).toContain("already rejected");
-    expect(server.calls).toEqual([]);
   });
 });
 
