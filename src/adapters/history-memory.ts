@@ -1,8 +1,11 @@
 import { hash } from "node:crypto";
+import type { View } from "../audit/inspection.js";
 import type { Session, Snapshot } from "../audit/session.js";
 import type { Caller } from "../audit/sessions.js";
 import type { Json } from "../core/json.js";
 import type { Message } from "../core/message.js";
+import type { Masker } from "../core/placeholders.js";
+import type { Exposure } from "../core/vault.js";
 import { Conversation } from "../guard/conversation.js";
 import type { Engine } from "../guard/engine.js";
 import type { Memory } from "../store/memory.js";
@@ -15,7 +18,7 @@ export type Topic = [kind: string, ...about: Json[]];
  * What a conversation already knows of a client's history. Most messages are recognised from the conversation itself;
  * a note is kept only for one that reads differently there, such as a refused message.
  */
-export class Recall {
+export class Recall implements View {
   readonly engine: Engine;
   readonly caller: Caller;
   readonly #unsaved = new Map<string, Json>();
@@ -51,6 +54,9 @@ export class Recall {
   get untold(): Message[] {
     return this.memory.messages.slice(this.#snapshot.row.messages_told);
   }
+
+  readonly masker = (exposure: Exposure): Masker =>
+    this.engine.parts.sessions.masker(this.caller, this.memory, exposure);
 
   async refresh(): Promise<void> {
     this.#snapshot = await this.engine.parts.sessions.read(this.caller);

@@ -11,6 +11,9 @@ import type { Recall } from "./history-memory.js";
 /** Stands in for text that the checks refused. */
 export const WITHHELD = "[Withheld by a safety check.]";
 
+/** The action of the log entry that `taintUnchecked` leaves. */
+export const UNCHECKED_READ = "untrusted.read";
+
 /** Changes a screening before it is logged or acted on. */
 type Revise = (screening: Screening) => Screening;
 
@@ -22,6 +25,12 @@ export function taint(session: Session, text: string, label: string): void {
   session.remember({ observation });
 }
 
+/** `taint` for what no check has read, and so no entry of the log shows. A replay finds the text by its place. */
+export function taintUnchecked(session: Session, text: string, label: string): void {
+  session.log("admin", { label, observation: session.memory.observations.length }, UNCHECKED_READ);
+  taint(session, text, label);
+}
+
 /** Masks what the document stage would mask, and runs no other check. */
 export function maskOnly(recall: Recall, session: Session, text: string): string {
   const { maskers } = recall.engine;
@@ -30,11 +39,11 @@ export function maskOnly(recall: Recall, session: Session, text: string): string
 }
 
 /** Masks what no model will read, under placeholders that no model can have restored. */
-export function maskUnread({ engine, caller, memory }: Recall, value: Json): Json | Promise<Json> {
-  const { maskers, parts } = engine;
+export function maskUnread({ engine, memory, masker }: Recall, value: Json): Json | Promise<Json> {
+  const { maskers } = engine;
   if (!maskers.masksAnything) return value;
   const find: Finder = (text) => [...maskers.findAnywhere(text), ...memory.vault.recognise(text, "model")];
-  return maskJson(value, find, parts.sessions.masker(caller, memory, "log"));
+  return maskJson(value, find, masker("log"));
 }
 
 /**
@@ -62,7 +71,7 @@ export async function screenUngated<T>(
  */
 export async function screenAside(recall: Recall, stage: Stage, text: string, revise?: Revise): Promise<Verdict> {
   const { texts, settings } = recall.engine;
-  const { context, spent } = await texts.prepare(recall.caller, stage);
+  const { context, spent } = await texts.prepareFrom(recall, stage);
   const found = await settings.screens[stage].run(text, context);
   const screening = revise?.(found) ?? found;
   const verdict: Verdict =

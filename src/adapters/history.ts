@@ -6,7 +6,7 @@ import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
 import { type DefinitionEntry, screenDefinitions } from "./history-definitions.js";
 import { noteKey, Recall, type Topic } from "./history-memory.js";
-import { assertChecked, maskOnly, maskUnread, taint, WITHHELD } from "./history-screening.js";
+import { assertChecked, maskOnly, maskUnread, taintUnchecked, WITHHELD } from "./history-screening.js";
 import {
   type ApprovedCall,
   approvedCalls,
@@ -200,7 +200,7 @@ class Reconciler {
     if (kind === "system") {
       return recall.write((session) => {
         const value = maskOnly(recall, session, text);
-        taint(session, text, "the system message");
+        taintUnchecked(session, text, "the system message");
         return recall.keep(topicOf(entry), value);
       });
     }
@@ -256,7 +256,7 @@ class Reconciler {
   async #media(): Promise<void> {
     if (this.#recall.note(["media"])) return;
     await this.#recall.write((session) => {
-      taint(session, "", "an image or file");
+      taintUnchecked(session, "", "an image or file");
       this.#recall.keep(["media"], true);
     });
   }

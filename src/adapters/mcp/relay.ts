@@ -10,7 +10,7 @@ import { GuardError, messageOf } from "../../core/errors.js";
 import type { Conversation } from "../../guard/conversation.js";
 import type { Memory } from "../../store/memory.js";
 import { noteKey, Recall } from "../history-memory.js";
-import { taint } from "../history-screening.js";
+import { taintUnchecked } from "../history-screening.js";
 import { approvedCalls } from "../history-tools.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Packed, pack } from "./results.js";
@@ -109,9 +109,12 @@ export class Relay {
     const isOver = ({ row }: Snapshot): boolean => Date.now() - row.task_started_at >= this.#settings.taskMs;
     if (!mustTaint && !isOver(recall) && !recall.memory.notes.get(key)) return undefined;
     return recall.write(async (session) => {
-      if (isOver(session)) await parts.handovers.startTask(session);
+      if (isOver(session)) {
+        await parts.handovers.startTask(session);
+        session.log("admin", {}, "mcp.task");
+      }
       if (mustTaint) {
-        taint(session, "", "whatever the client read elsewhere");
+        taintUnchecked(session, "", "whatever the client read elsewhere");
         session.remember({ note: { key: UNSEEN_NOTE, value: true } });
       }
       const waiting = session.memory.notes.get(key);

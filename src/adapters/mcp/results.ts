@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import { isRecord, type Json, toJson } from "../../core/json.js";
+import { isRecord, type Json } from "../../core/json.js";
 
 /** A server's result as one value for the gate, and the way back from what the gate makes of it. */
 export interface Packed {
@@ -18,7 +18,7 @@ export function pack({ content = [], structuredContent }: CallToolResult, allowM
   });
   if (structuredContent === undefined) return { value: text, unpack: result };
 
-  const structured = toJson(structuredContent);
+  const structured = structuredContent as Json;
   const [only, ...others] = isRecord(structured) ? Object.entries(structured) : [];
   if (only?.[1] === text && others.length === 0 && /^(content|result|text)$/.test(only[0]))
     return { value: text, unpack: (checked) => result(checked, { [only[0]]: checked }) };

@@ -1,11 +1,14 @@
+import { Recall } from "../../adapters/history-memory.js";
+import { UNCHECKED_READ } from "../../adapters/history-screening.js";
 import type { AuditEvent } from "../../audit/event.js";
+import type { Source } from "../../core/check.js";
 import { type Json, mapText } from "../../core/json.js";
 import type { Usage } from "../../core/usage.js";
-import type { Vault } from "../../core/vault.js";
 import type { Stage, Verdict } from "../../core/verdict.js";
 import type { Conversation } from "../../guard/conversation.js";
 import { Guard } from "../../guard/guard.js";
 import type { GuardOptions } from "../../guard/options.js";
+import type { Memory } from "../../store/memory.js";
 import { passTurn, rehearsalGuard, type StepDecision } from "./rehearsal-guard.js";
 
 /** A logged decision, beside what the new policy would have decided. */
@@ -48,7 +51,7 @@ export async function* replayAudit(
         today = { day, guard: rehearsalGuard(policy) };
       }
       const { memory } = await Guard.runtimeOf(stored).use(({ parts }) => parts.sessions.read(id));
-      const replay = new ConversationReplay(today.guard, id, memory.vault);
+      const replay = new ConversationReplay(today.guard, id, memory);
       await replay.play(await stored.audit.search({ conversation: id }));
       yield { id, steps: replay.steps.filter(({ at }) => new Date(at) >= since) };
     }
@@ -61,14 +64,15 @@ export async function* replayAudit(
 class ConversationReplay {
   readonly steps: AuditStep[] = [];
   readonly #guard: Guard;
-  readonly #vault: Vault;
+  readonly #memory: Memory;
   readonly #options: { id: string; user?: string; system?: string; trustSystem?: boolean };
   readonly #argsByCall = new Map<Json | undefined, Json>();
+  readonly #handedBack = new Set<Json | undefined>();
   #stopped: StepDecision | undefined;
 
-  constructor(guard: Guard, id: string, vault: Vault) {
+  constructor(guard: Guard, id: string, memory: Memory) {
     this.#guard = guard;
-    this.#vault = vault;
+    this.#memory = memory;
     this.#options = { id };
   }
 
@@ -83,6 +87,7 @@ class ConversationReplay {
         this.#stopped ??= await passTurn(this.#chat(), (data.usage ?? undefined) as Usage | undefined);
       } else if (type === "call.decided") await this.#decide(event);
       else if (type === "call.finished") await this.#finish(event, events[index - 1]);
+      else if (type === "admin") await this.#followDoor(event);
       else if (type === "input" || type === "document" || type === "output") {
         await this.#screen(type, event, isResultOf(event, events[index + 1]));
       }
@@ -93,14 +98,17 @@ class ConversationReplay {
     // A reply was written with placeholders; anything else was masked on its way in.
     const text = String(stage === "output" ? event.data.text : this.#restore(event.data.text));
     if (stage === "input") this.#stopped = undefined;
-    const verdict = await (isResult ? this.#guard.check(stage, text) : this.#chat()[stage](text));
+    const sources = (this.#restore(event.data.sources) ?? undefined) as Source[] | undefined;
+    const options = { sources, private: event.data.private === true };
+    const verdict = await (isResult ? this.#guard.check(stage, text) : this.#chat()[stage](text, options));
     this.#note(event, stage, decisionOf(verdict));
   }
 
   async #decide(event: AuditEvent): Promise<void> {
-    const { callId, tool, role, record, ticket } = event.data;
+    const { callId, tool, role, record, ticket, tools } = event.data;
     const args = this.#restore(event.data.args);
-    const chat = this.#chat(typeof role === "string" ? role : undefined);
+    const chat = this.#chat(typeof role === "string" ? role : undefined, tools as string[] | undefined);
+    if (this.#handedBack.delete(callId) && ticket === undefined) return;
     const isSecondLook = this.#argsByCall.has(callId) && ticket !== undefined;
     this.#argsByCall.set(callId, args);
     if (isSecondLook) {
@@ -114,21 +122,36 @@ class ConversationReplay {
   /** The entry before a finished call has all of its result; its own has only what the checks let through. */
   async #finish(event: AuditEvent, previous: AuditEvent | undefined): Promise<void> {
     const { callId, tool, content } = event.data;
+    // The application gave a released call to the gate to run, so it has no result yet and is decided once more.
+    if (event.action === "handed-back") return void this.#handedBack.add(callId);
     const text = String(previous && isResultOf(previous, event) ? previous.data.text : content);
     const recorded = { result: this.#restore(asObject(text) ?? text), error: event.action !== "done" };
     await this.#chat().observe(String(tool), this.#argsByCall.get(callId) ?? {}, recorded);
+  }
+
+  /** What a door told the conversation by itself. */
+  async #followDoor({ action, data }: AuditEvent): Promise<void> {
+    const observation = action === UNCHECKED_READ && this.#memory.observations[Number(data.observation)];
+    if (!observation && action !== "mcp.task") return;
+    await Recall.during(this.#chat(), (recall) =>
+      recall.write((session) =>
+        observation ? session.remember({ observation }) : recall.engine.parts.handovers.startTask(session),
+      ),
+    );
   }
 
   #note({ id, at, action: logged = "" }: AuditEvent, subject: string, { action, reason }: StepDecision): void {
     this.steps.push({ event: id, at, subject, was: ACTIONS[logged] ?? "block", action, reason });
   }
 
-  #chat(role?: string): Conversation {
-    return this.#guard.conversation({ ...this.#options, role });
+  #chat(role?: string, narrowed?: string[]): Conversation {
+    // The new policy may have dropped some of them.
+    const tools = narrowed?.filter((name) => Guard.runtimeOf(this.#guard).settings.tools.has(name));
+    return this.#guard.conversation({ ...this.#options, role, tools });
   }
 
   #restore(value: Json | undefined): Json {
-    return mapText(value ?? null, (text) => this.#vault.restore(text, () => true));
+    return mapText(value ?? null, (text) => this.#memory.vault.restore(text, () => true));
   }
 }
 
