@@ -13,7 +13,7 @@ import { type Doubt, findDoubt } from "./doubt.js";
 import { type Judged, judge, lockNameOf, type Validated, validate } from "./examine.js";
 import type { Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
-import { recoverUnder } from "./recovery.js";
+import { recover } from "./recovery.js";
 import type { GatedTool } from "./registry.js";
 import type { AnyArgs, RunContext } from "./tool.js";
 
@@ -75,18 +75,21 @@ export async function checkpoint<T>(
   // What a schema makes into something other than JSON cannot be compared, so then the given arguments stand in.
   const parsed = readArguments(validated.context.args);
   call.parsedAs = fingerprintOf(sessions.store.keys, call.tool, parsed.problem ? argumentsOf(call) : parsed.args);
-  let key: string;
+  let lockName: string | undefined;
   try {
-    key = sessions.store.keys.sign("lock", lockNameOf(tool, call, validated.context));
+    lockName = lockNameOf(tool, call, validated.context);
   } catch (error) {
     return refuse({ reason: `The call's lock could not be worked out: ${messageOf(error)}` });
   }
-  const lease = await locks.acquire(key, attempt.waitMs ?? LOCK_WAIT_MS);
+  const lease =
+    lockName === undefined
+      ? locks.alone()
+      : await locks.acquire(sessions.store.keys.sign("lock", lockName), attempt.waitMs ?? LOCK_WAIT_MS);
   if (!lease) return refuse({ reason: BUSY }, true);
 
   let kept = false;
   try {
-    await recoverUnder(parts, lease);
+    for (const orphan of lease.orphans) await recover(parts, orphan);
     const judged = await judge(tool, validated.context);
     const conclude = async (session: Session): Promise<T | Permit> => {
       const doubt = await findDoubt(session, tool, call, lease.key);

@@ -77,15 +77,18 @@ export async function validate(tool: GatedTool, call: Call): Promise<Validated |
   return { context, amount: amount as number | undefined };
 }
 
-/** The name of the lock that the call takes. Throws if the tool's `lock` gives no key. */
-export function lockNameOf({ definition, facts }: GatedTool, call: Call, context: CallContext<AnyArgs>): string {
+/** The name of the lock that the call takes, if it takes turns with any other. Throws if the tool's `lock` gives no key. */
+export function lockNameOf(
+  { definition, facts }: GatedTool,
+  call: Call,
+  context: CallContext<AnyArgs>,
+): string | undefined {
   if (definition.lock) {
     const key = definition.lock(context);
     if (typeof key !== "string" || key === "") throw new Error("`lock` must give a string that is not empty.");
     return `key ${key}`;
   }
-  // A read only has to keep a repeat of its own callId waiting.
-  if (!changesThings(facts)) return `call ${JSON.stringify([call.conversation, call.id])}`;
+  if (!changesThings(facts)) return undefined;
   // Without a key there is no telling which of these touch the same record, so they all take turns.
   return definition.load ? "writes without a key" : `identical ${call.parsedAs}`;
 }

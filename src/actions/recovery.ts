@@ -2,8 +2,7 @@ import type { Session } from "../audit/session.js";
 import { fillReply } from "../core/replies.js";
 import { ticketId } from "../review/tickets.js";
 import type { Keys } from "../store/keys.js";
-import { isAlive, type Lease } from "../store/locks.js";
-import { preparedQuery } from "../store/prepared.js";
+import { isAlive } from "../store/locks.js";
 import { argumentsOf, type Call, findCall, idempotencyKeyOf } from "./call.js";
 import { conclude } from "./conclude.js";
 import { type Outcome, type Unknown, unknown } from "./outcome.js";
@@ -38,20 +37,6 @@ export async function concludeUnknown(parts: GateParts, session: Session, call: 
   return conclude(parts, session, { ...call, doubted: true }, outcome);
 }
 
-const selectRunningUnder = preparedQuery((db, { key }: Lease) =>
-  db
-    .selectFrom("banister_calls")
-    .select(["conversation", "id"])
-    .where("status", "=", "running")
-    .where("lock_key", "=", key),
-);
-
-/** Whoever holds a lock knows that any call still running under it has lost its process. */
-export async function recoverUnder(parts: GateParts, lease: Lease): Promise<void> {
-  const orphans = await parts.sessions.store.run("read", (db) => selectRunningUnder(db, lease));
-  for (const orphan of orphans) await recover(parts, orphan);
-}
-
 /** Finds running calls whose process is gone, or whose outside caller never reported. */
 export async function recoverAll(parts: GateParts): Promise<void> {
   const running = await parts.sessions.store.run("read", (db) =>
@@ -69,7 +54,8 @@ export async function recoverAll(parts: GateParts): Promise<void> {
   }
 }
 
-async function recover(parts: GateParts, { conversation, id }: CallRef): Promise<void> {
+/** Concludes a call that has lost its process. */
+export async function recover(parts: GateParts, { conversation, id }: CallRef): Promise<void> {
   await parts.sessions.write(conversation, async (session) => {
     const call = await findCall(session, id);
     if (call?.status !== "running" || !call.run) return;

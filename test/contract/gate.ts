@@ -125,6 +125,37 @@ export function gateContract(newStore: NewStore) {
       expect(run).toHaveBeenCalledOnce();
     });
 
+    test("an input that threw stops calls in every process, until one passes in any of them", async () => {
+      const { chat, run, store } = await openOne({});
+      const act = tool({ effect: "read", run });
+      const there = testGuard({ ...store.options, tools: { act } }).conversation({ id: "c1", user: "asha" });
+      await expect(chat.input(42 as never)).rejects.toMatchObject({ code: "INVALID_INPUT" });
+      expect((await there.call("act", {})).status).toBe("blocked");
+      await there.input("hello");
+      expect((await chat.call("act", {})).status).toBe("done");
+    });
+
+    test("an input that the store could not record stops calls once the store is back", async () => {
+      const { chat, run, store } = await openOne({});
+      await chat.input("hello");
+      await store.query("alter table banister_audit_events rename to away");
+      await expect(chat.input("hello again")).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });
+      await store.query("alter table away rename to banister_audit_events");
+      expect([(await chat.call("act", {})).status, (await chat.call("act", {})).status]).toEqual([
+        "blocked",
+        "blocked",
+      ]);
+      expect(run).not.toHaveBeenCalled();
+    });
+
+    test("a read that takes no lock still runs once for one callId", async () => {
+      const { chat, run, store } = await openOne({ effect: "read", run: () => sleep(50, "ok") });
+      const outcomes = await Promise.all([1, 2, 3].map(() => chat.call("act", {}, { callId: "same" })));
+      expect(outcomes.map(({ result }) => result)).toEqual(["ok", "ok", "ok"]);
+      expect(run).toHaveBeenCalledOnce();
+      expect(await store.query("select * from banister_locks")).toEqual([]);
+    });
+
     test("keeps a conversation to its narrowed tools, and to its first user", async () => {
       const { guard } = await openShop();
       const narrowed = guard.conversation({ id: "c2", user: "asha", tools: ["cancel_order"] });
