@@ -1,16 +1,41 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { andThen } from "../../core/deadline.js";
 import type { Json } from "../../core/json.js";
 import { compileSchema, describeProblems } from "../../core/schema.js";
 import type { Identity, Permission, ServerEnv } from "../access/roles.js";
 import { Refusal } from "../refusal.js";
 
-interface Given<Params, Query, Body> {
-  params: Params;
-  query: Query;
-  body: Body;
-  identity: Identity;
-  c: Context<ServerEnv>;
+/** What a handler is given. */
+class Given<Params, Query, Body> {
+  readonly params: Params;
+  readonly query: Query;
+  readonly body: Body;
+  readonly #c: Context<ServerEnv>;
+  #tookContext = false;
+
+  constructor(c: Context<ServerEnv>, params: Params, query: Query, body: Body) {
+    this.params = params;
+    this.query = query;
+    this.body = body;
+    this.#c = c;
+  }
+
+  get identity(): Identity {
+    return this.#c.get("identity");
+  }
+
+  get c(): Context<ServerEnv> {
+    this.#tookContext = true;
+    return this.#c;
+  }
+
+  /** Hono adds any status or cookie that was set on `c`, but through a `Headers`, which is a tenth of a request's time. */
+  respond(reply: unknown): Response {
+    const json = JSON.stringify(reply);
+    const headers = { "content-type": "application/json", "cache-control": "no-store" };
+    return this.#tookContext ? this.#c.newResponse(json, undefined, headers) : new Response(json, { headers });
+  }
 }
 
 interface Definition<Params, Query, Body, Reply> {
@@ -49,28 +74,24 @@ export function endpoint<Params, Query, Body, Reply = never>({
   return {
     ...definition,
     async serve(c) {
-      const reply = await handle({
-        params: await readParams(c.req.param()),
-        query: await readQuery(c.req.query()),
-        body: await readBody(definition.body ? parseJson(await c.req.arrayBuffer()) : null),
-        identity: c.get("identity"),
-        c,
-      });
-      if (reply instanceof Response) return reply;
-      c.header("cache-control", "no-store");
-      return c.json(reply as object);
+      const params = await readParams(definition.params ? c.req.param() : null);
+      const query = await readQuery(c.req.query());
+      const body = await readBody(definition.body ? parseJson(await c.req.arrayBuffer()) : null);
+      const given = new Given(c, params, query, body);
+      const reply = await handle(given);
+      return reply instanceof Response ? reply : given.respond(reply);
     },
   };
 }
 
-function reader<T>(part: string, schema: z.ZodType<T> | undefined): (value: Json) => Promise<T> {
+function reader<T>(part: string, schema: z.ZodType<T> | undefined): (value: Json) => T | Promise<T> {
   const compiled = schema && compileSchema<T>(part, schema);
-  return async (given) => {
-    const parsed = await compiled?.parse(given);
-    if (!parsed?.problems) return parsed?.value as T;
-    const problems = parsed.problems.slice(0, MOST_PROBLEMS);
-    throw new Refusal("INVALID_INPUT", `The request's ${part} is not valid. ${describeProblems(problems)}`, problems);
-  };
+  return (given) =>
+    andThen(compiled?.parse(given), (parsed) => {
+      if (!parsed?.problems) return parsed?.value as T;
+      const problems = parsed.problems.slice(0, MOST_PROBLEMS);
+      throw new Refusal("INVALID_INPUT", `The request's ${part} is not valid. ${describeProblems(problems)}`, problems);
+    });
 }
 
 function parseJson(bytes: ArrayBuffer): Json {
