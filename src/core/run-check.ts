@@ -75,8 +75,14 @@ export function runChecks(
   text: string,
   context: SubjectContext,
 ): Report[] | Promise<Report[]> {
-  const reports = checks.map((check) => runCheck(check, text, context));
-  return reports.some((report) => report instanceof Promise) ? Promise.all(reports) : (reports as Report[]);
+  const reports: (Report | Promise<Report>)[] = [];
+  let waits = false;
+  for (const check of checks) {
+    const report = runCheck(check, text, context);
+    reports.push(report);
+    waits ||= report instanceof Promise;
+  }
+  return waits ? Promise.all(reports) : (reports as Report[]);
 }
 
 function runCheck(check: Check, text: string, context: SubjectContext): Report | Promise<Report> {

@@ -96,12 +96,12 @@ export class Screen {
   #conclude(original: string, masked: EditedText | undefined, maskReports: Report[], reports: Report[]): Screening {
     const scores = mergeScores(reports);
     const text = masked?.text ?? original;
-    const early = withoutRepeats(this.#raise(maskReports));
-    const late = this.#raise(reports);
-    if (early.length + late.length === 0) {
+    if (!maskReports.some(hasFlags) && !reports.some(hasFlags)) {
       return { verdict: { action: "pass", text, findings: [], scores }, masked: text, redacted: text, marks: [] };
     }
 
+    const early = withoutRepeats(this.#raise(maskReports));
+    const late = this.#raise(reports);
     const findings = [
       ...early.map(({ finding }) => finding),
       ...late.map(({ finding }) => moved(finding, (span) => masked?.toOriginal(span))),
@@ -151,6 +151,10 @@ export class Screen {
   }
 }
 
+function hasFlags({ flags }: Report): boolean {
+  return flags.length > 0;
+}
+
 function tooLong(check: Check, text: string): Report {
   const reason = `The text has ${text.length} characters; the limit is ${check.maxLength}.`;
   return { check, flags: [{ hazard: "length", action: "block", reason }], failed: true };
@@ -161,8 +165,10 @@ function applyMasks(
   reports: Report[],
   { stage, mask }: ScreenContext,
 ): EditedText | undefined | Promise<EditedText> {
-  if (reports.every(({ flags }) => flags.length === 0)) return undefined;
-  const found = reports.flatMap(({ check, flags }) => (check.observe ? [] : flags));
+  if (!reports.some(hasFlags)) return undefined;
+  let found: readonly Flag[] = [];
+  // `flatMap` takes longer for each flag than all the rest of this.
+  for (const { check, flags } of reports) if (!check.observe) found = found.concat(flags);
   // A reply must come out the same when streamed, and a stream cannot take back an earlier sentence.
   const spans = sensitiveSpans(text, stage === "output" ? found : withRepeats(text, found));
   return andThen((mask ?? temporaryMasker())(spans), (names) => withPlaceholders(text, spans, names));

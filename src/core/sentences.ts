@@ -3,11 +3,15 @@ import type { Span } from "./edits.js";
 // Each alternative ends on the character that settles it, so later text can never move a boundary.
 const SENTENCE_END = /\n|[。！？]|[.!?…।॥؟۔]["'”’)\]*_]{0,3}[ \t]/g;
 
-const PUNCTUATION = /[^\w ,]/;
+const PLAIN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w ,]/.test(String.fromCharCode(code))));
+const { charCodeAt } = String.prototype;
 
-/** False for text that is only ASCII words, spaces and commas, which can be no part of a sentence end. */
+/** False for text that is only ASCII letters, digits, spaces and commas, which can start no sentence end. */
 export function hasPunctuation(text: string): boolean {
-  return PUNCTUATION.test(text);
+  for (let index = 0; index < text.length; index++) {
+    if (PLAIN[charCodeAt.call(text, index)] !== 1) return true;
+  }
+  return false;
 }
 
 /**

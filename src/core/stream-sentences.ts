@@ -22,8 +22,9 @@ export class SentenceCutter {
     const before = this.#ending;
     const recent = before + piece;
     const plain = !hasPunctuation(recent);
-    this.#ending = plain ? "" : recent.slice(1 - LONGEST_END);
     const ends = plain ? undefined : sentenceEnds(recent);
+    // What stands before a sentence end can start no later one.
+    this.#ending = plain ? "" : recent.slice(Math.max(ends?.at(-1) ?? 0, recent.length + 1 - LONGEST_END));
     if (!ends?.length) {
       this.rest += piece;
       return NONE;
