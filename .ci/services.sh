@@ -47,9 +47,9 @@ chat_weights() {
   done
 }
 
-if ! command -v chromium >/dev/null || [ ! -d /usr/lib/postgresql ] || ! id postgres >/dev/null 2>&1; then
+if ! command -v chromium >/dev/null || [ ! -d /usr/lib/postgresql ] || [ ! -x /usr/sbin/pgbouncer ] || ! id postgres >/dev/null 2>&1; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium postgresql
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium postgresql pgbouncer
 fi
 once transformers transformers
 ln -sfn "$tools/transformers/node_modules/@huggingface/transformers" node_modules/@huggingface/transformers

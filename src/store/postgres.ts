@@ -3,6 +3,9 @@ import pg from "pg";
 import type { Backend, Db, Statement, Work } from "./backend.js";
 import type { Tables } from "./tables.js";
 
+// A frozen process must not keep a conversation's row locked for ever. Poolers refuse this as a start-up parameter.
+const BEGIN = "begin; set local idle_in_transaction_session_timeout = '30s'";
+
 export function openPostgres(url: string): Backend {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -13,8 +16,6 @@ export function openPostgres(url: string): Backend {
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
     query_timeout: 30_000,
-    // A frozen process must not keep a conversation's row locked for ever.
-    idle_in_transaction_session_timeout: 30_000,
   });
   // A dropped connection fails the query that uses it; unheard, these events would also end the process.
   pool.on("error", () => {});
@@ -42,6 +43,8 @@ class Pipeline {
   /** The first statement that failed. Those behind it only say that the transaction is aborted. It ends the connection. */
   failure: Error | undefined;
   readonly #client: pg.Client;
+  /** Behind a pooler each transaction may reach another server process, which would not know a statement's name. */
+  #direct = false;
 
   constructor(client: pg.PoolClient) {
     this.#client = client as pg.PoolClient & pg.Client;
@@ -49,14 +52,18 @@ class Pipeline {
     const pool = { connect: async () => lent as unknown as PostgresPoolClient, end: async () => {} };
     this.db = Object.assign(new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }), {
       dialect: "postgres" as const,
-      query: async <Row>({ name, text }: Statement, values: unknown[]): Promise<Row[]> =>
-        (await this.#ask({ name, text, values })).rows,
-      send: ({ name, text }: Statement, values: unknown[]): void => this.#send({ name, text, values }),
+      query: async <Row>(statement: Statement, values: unknown[]): Promise<Row[]> =>
+        (await this.#ask(this.#queryOf(statement, values))).rows,
+      send: (statement: Statement, values: unknown[]): void => this.#send(this.#queryOf(statement, values)),
+    });
+    // A pooler greets its clients with a process id of its own making.
+    this.#send({ text: "select pg_backend_pid() as pid" }, (result) => {
+      this.#direct = !this.failure && result.rows[0].pid === Reflect.get(client, "processID");
     });
   }
 
   async transaction<T>(work: Work<T>): Promise<T> {
-    this.#send({ text: "begin" });
+    this.#send({ text: BEGIN });
     try {
       const result = await work(this.db);
       await this.#ask({ text: "commit" });
@@ -65,6 +72,10 @@ class Pipeline {
       await this.#ask({ text: "rollback" }).catch(() => {});
       throw error;
     }
+  }
+
+  #queryOf({ name, text }: Statement, values: unknown[]): pg.QueryConfig {
+    return { name: this.#direct ? name : undefined, text, values };
   }
 
   #ask(query: pg.QueryConfig): Promise<pg.QueryResult> {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Compilable, SelectQueryBuilder } from "kysely";
 import type { Db, Dialect, Statement } from "./backend.js";
 import type { Tables } from "./tables.js";
@@ -20,6 +19,8 @@ class Slot {
 interface Compiled extends Statement {
   parameters: readonly unknown[];
 }
+
+let compiledSoFar = 0;
 
 export function preparedQuery<Values extends object, Row>(
   build: Build<Values, Row>,
@@ -52,8 +53,7 @@ function compiler<Values extends object>(build: Build<Values, unknown>): (db: Db
   const compile = (db: Db): Compiled => {
     const slots = new Proxy({} as Values, { get: (_, name) => new Slot(String(name)) });
     const { sql, parameters } = build(db, slots).compile();
-    // Named by its text, so that processes of different versions can share a pooled connection.
-    return { name: `banister_${createHash("sha256").update(sql).digest("hex").slice(0, 16)}`, text: sql, parameters };
+    return { name: `banister_${++compiledSoFar}`, text: sql, parameters };
   };
   return (db) => {
     byDialect[db.dialect] ??= compile(db);
