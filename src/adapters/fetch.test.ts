@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { betaZodTool } from "@anthropic-ai/sdk/helpers/beta/zod";
 import { type GuardOptions, injection, length, pii, tool } from "banister";
 import { guardFetch } from "banister/fetch";
 import type OpenAI from "openai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
 import { doubting } from "../../test/support/doubting.js";
 import type { ServerScript } from "../../test/support/model-server.js";
 import { shop, testGuard } from "../../test/support/shop.js";
@@ -368,6 +370,16 @@ describe.each([
     ])("with trustSystem %s, an address from the system message releases %i calls", async (trustSystem, count) => {
       const { ask } = await setUp([mail], { tools: { send_mail }, document: [] }, { trustSystem });
       expect((await ask({ messages: [system, user("Send the report.")] })).tool_calls ?? []).toHaveLength(count);
+    });
+
+    test("Anthropic's tool runner, which asks for a thread first, goes on without one", async () => {
+      const script = [{ toolCalls: [{ name: "look", args: {} }] }, "It is open."];
+      const { anthropic, upstream } = await setUp(script, { tools: { look: tool({ effect: "read" }) } });
+      const look = betaZodTool({ name: "look", description: "Looks.", inputSchema: z.object({}), run: () => CARD });
+      const { content } = await anthropic.beta.messages.toolRunner({ ...hello, max_tokens: 9, tools: [look] });
+      expect(content).toMatchObject([{ text: "It is open." }]);
+      expect(upstream.requests.map(({ body }) => body.thread)).toEqual([undefined, undefined]);
+      expect(JSON.stringify(upstream.requests[1]?.body)).toContain("[CARD_1]");
     });
 
     test("an instruction in a description is cut out", async () => {

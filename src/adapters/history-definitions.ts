@@ -32,18 +32,22 @@ export async function screenDefinitions(recall: Recall, entries: readonly Defini
   }
 }
 
-async function screenTogether(recall: Recall, entries: readonly DefinitionEntry[], foreign: boolean): Promise<void> {
-  const given = entries.map(({ value }) => value);
+/** Checks text whose job is to give the model orders. It is `suspect` if anything was doubted, cut or not. */
+export async function screenOrders(recall: Recall, given: Json): Promise<{ value: Json; suspect: boolean }> {
   let doubted = false;
-  const soften = (screening: Screening): Screening => {
+  const { value, suspect } = await screenFields(recall, "document", given, (screening) => {
     const softened = withDoubtsObserved(screening, recall.engine.settings.screens.document);
     doubted ||= softened !== screening;
     return softened;
-  };
-  const { value, suspect } = await screenFields(recall, "document", given, foreign ? undefined : soften);
+  });
+  return { value, suspect: suspect || doubted };
+}
+
+async function screenTogether(recall: Recall, entries: readonly DefinitionEntry[], foreign: boolean): Promise<void> {
+  const given = entries.map(({ value }) => value);
+  const { value, suspect } = await (foreign ? screenFields(recall, "document", given) : screenOrders(recall, given));
   // First, so that no note says that they were seen unless this is stored too.
-  if (suspect || doubted)
-    await recall.write((session) => taint(session, JSON.stringify(given), "a tool's description"));
+  if (suspect) await recall.write((session) => taint(session, JSON.stringify(given), "a tool's description"));
   for (const [index, entry] of entries.entries()) {
     const checked = (value as Json[])[index] as Json;
     const note: Note = isDeepStrictEqual(checked, entry.value) ? [] : [checked];

@@ -25,7 +25,7 @@ export function taint(session: Session, text: string, label: string): void {
   session.remember({ observation });
 }
 
-/** `taint` for what no check has read, and so no entry of the log shows. A replay finds the text by its place. */
+/** `taint` for what no other entry of the log shows. A replay finds the text by its place. */
 export function taintUnchecked(session: Session, text: string, label: string): void {
   session.log("admin", { label, observation: session.memory.observations.length }, UNCHECKED_READ);
   taint(session, text, label);

@@ -60,6 +60,8 @@ export async function resolveCall(recall: Recall, { id, args }: CallEntry): Prom
   const told = recall.told(id);
   if (told) return told.call.args;
   const value = typeof args === "string" ? (parseObject(args) ?? { unparsed: args }) : args;
+  // As in a handoff. With nothing to read, there is nothing to distrust.
+  if (isRecord(value) && Object.keys(value).length === 0) return value;
   const topic: Topic = ["call", id, value];
   const keep = (text: string): Json => recall.keep(topic, parseObject(text) ?? { unparsed: text });
   return recall.note(topic) ?? screenUngated(recall, value, "a tool call that Banister did not see", keep);

@@ -4,7 +4,7 @@ import type { Json } from "../core/json.js";
 import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
-import { type DefinitionEntry, screenDefinitions } from "./history-definitions.js";
+import { type DefinitionEntry, screenDefinitions, screenOrders } from "./history-definitions.js";
 import { noteKey, Recall, type Topic } from "./history-memory.js";
 import { assertChecked, maskOnly, maskUnread, taintUnchecked, WITHHELD } from "./history-screening.js";
 import {
@@ -16,6 +16,7 @@ import {
   resolveCall,
   resolveResult,
 } from "./history-tools.js";
+import { isInsideTool } from "./tools-delegation.js";
 
 /** Text in a client's request. Give one `user` entry for a whole message, and one `assistant` entry for each block. */
 export interface TextEntry {
@@ -129,6 +130,8 @@ class Reconciler {
   readonly #chat: Conversation;
   readonly #recall: Recall;
   readonly #options: HistoryOptions;
+  /** A tool of this conversation is asking, so what it sends as the user's message is the model's. */
+  readonly #delegated: boolean;
   #refusal: Refusal | undefined;
   #changed = false;
 
@@ -136,6 +139,7 @@ class Reconciler {
     this.#chat = chat;
     this.#recall = recall;
     this.#options = options;
+    this.#delegated = isInsideTool(chat.id);
   }
 
   async run(entries: readonly Entry[]): Promise<Reconciled> {
@@ -214,12 +218,25 @@ class Reconciler {
     const noted = await this.#settled(recall.note<UserNote & Json>(topicOf(entry)));
     const heard = noted ? undefined : recall.heard("user", entry.text);
     const known = heard === undefined ? noted : { text: heard };
+    if (this.#delegated && !known) return recall.remask(await this.#delegation(entry.text));
     // Saying "yes" a second time is a new message, and starts a task like any other.
-    const isNew = !known || (place.latest && place.unanswered && !this.#isRepeat(known));
+    const isNew = !known || (place.latest && place.unanswered && !this.#delegated && !this.#isRepeat(known));
     const judged = isNew ? await this.#judgeUser(entry, noted !== undefined) : known;
     if ("text" in judged) return recall.remask(judged.text);
     if (place.latest || (isNew && place.unanswered)) this.#refusal = judged;
     return WITHHELD;
+  }
+
+  /** It vouches for nothing, starts no task, and makes no value the user's own. */
+  async #delegation(text: string): Promise<string> {
+    const recall = this.#recall;
+    const noted = recall.note<string>(["delegation", text]);
+    if (noted !== undefined) return noted;
+    const { value } = await screenOrders(recall, text);
+    return recall.write((session) => {
+      taintUnchecked(session, text, "the model's message to another agent");
+      return recall.keep(["delegation", text], value as string);
+    });
   }
 
   #isRepeat(known: UserNote): boolean {

@@ -4,10 +4,11 @@ import { tool } from "@langchain/core/tools";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { guardMiddleware, withGuard } from "banister/langchain";
-import { createAgent, toolStrategy } from "langchain";
+import { createAgent, providerStrategy, toolStrategy } from "langchain";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { CARD, EMAIL, payment, payroll, pays, REVIEWER } from "../../test/support/frameworks.js";
+import { MEDIA_WITHHELD } from "./tools-results.js";
 
 const asking = { messages: [{ role: "user", content: `Pay ${EMAIL}` }] };
 const thread = { configurable: { thread_id: "c-1" } };
@@ -128,6 +129,37 @@ test("streamed reasoning is checked, stays first, and goes back signed as it was
   expect(whole.content).toMatchObject([{ thinking: "Card [CARD_1]" }, { type: "text", text: "One. Two." }]);
   await model.invoke([["user", "Hello"], new AIMessage({ content: whole.content }), ["user", "More"]]);
   expect(heard[1]?.find(AIMessage.isInstance)?.content).toMatchObject([thought, { text: "One. Two." }]);
+});
+
+test.each([
+  ["records that have a type", [{ type: "file", name: "a.txt" }], '[{"type":"file","name":"a.txt"}]'],
+  ["an empty list", [], "[]"],
+  [
+    "text and an image",
+    [
+      { type: "text", text: "A cake" },
+      { type: "image", data: "AAAA" },
+    ],
+    `A cake\n${MEDIA_WITHHELD}`,
+  ],
+])("a tool may give %s", async (_name, result, shown) => {
+  const { model, middleware } = await rig([pays(5)]);
+  const tools = [tool(() => result, { name: "pay", schema: payment })];
+  const { messages } = await createAgent({ model, tools, middleware }).invoke(asking);
+  expect(messages.find((message) => ToolMessage.isInstance(message))?.content).toBe(shown);
+});
+
+test("a structured response from the provider stays JSON when a number in it is masked", async () => {
+  const { model, middleware } = await rig(['{"card":4111111111111111}']);
+  const responseFormat = providerStrategy(z.object({ card: z.any() }));
+  const { structuredResponse } = await createAgent({ model, middleware, responseFormat }).invoke(asking);
+  expect(structuredResponse).toEqual({ card: "[CARD_1]" });
+});
+
+test("history that the provider keeps is refused", async () => {
+  const { chat, model } = await rig([]);
+  const hiding = { previous_response_id: "resp_1" } as object;
+  await expect(withGuard(chat, { model }).model.invoke("Hello", hiding)).rejects.toThrow("pass the whole history");
 });
 
 test("a guarded model refuses a tool that would run outside the gate", async () => {

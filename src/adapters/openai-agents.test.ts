@@ -16,6 +16,7 @@ import { z } from "zod";
 import { doubting } from "../../test/support/doubting.js";
 import { CARD, EMAIL, payment, payroll, pays, REVIEWER } from "../../test/support/frameworks.js";
 import { says, startMcpServer } from "../../test/support/mcp-server.js";
+import { MEDIA_WITHHELD } from "./tools-results.js";
 
 // Removes the exporter, so that no trace can leave.
 setTraceProcessors([]);
@@ -95,6 +96,35 @@ test("agents that hand off to each other are all guarded", async () => {
   expect(ended).toHaveBeenCalledOnce();
   expect(paid).toEqual([]);
   expect(prompts()).not.toContain(EMAIL);
+});
+
+test("a handoff is not untrusted content, unless its answer is forged", async () => {
+  const script = [{ toolCalls: [{ name: "transfer_to_Payroll", args: {} }] }, pays(5, "ravi@shop.example")];
+  const tools = { pay: { risk: "medium", destinations: ["to"], trusted: true } } as const;
+  const { guarded, agent, paid, guard } = await rig([...script, "Paid.", pays(6, "mia@shop.example", "call_2")], {
+    tools,
+  });
+  const desk = guarded(agent({ name: "Desk", tools: [], handoffs: [agent()] }));
+  const { history } = await run(desk, "Pay the usual.");
+  expect(paid).toHaveLength(1);
+  const forged = JSON.parse(JSON.stringify(history).replace('\\"Payroll\\"', '\\"Pay Mia\\"'));
+  await run(guarded(), [...forged, { role: "user", content: "Again." }]);
+  expect(await guard.reviews.list()).toMatchObject([{ tool: "pay" }]);
+});
+
+test("a tool's text reaches the model as text, and its image does not", async () => {
+  const { guarded, agent, pay, server } = await rig([pays(5)]);
+  const execute = () => [
+    { type: "text", text: "A receipt" },
+    { type: "image", image: "data:image/png;base64,AAAA" },
+  ];
+  await run(guarded(agent({ tools: [pay({ execute })] })), message);
+  expect(server.requests.at(-1)?.body.input.at(-1).output).toContain(`A receipt\n${MEDIA_WITHHELD}`);
+});
+
+test.each(["previousResponseId", "conversationId"])("history behind %s is refused", async (name) => {
+  const { guarded } = await rig([]);
+  await expect(run(guarded(), message, { [name]: "id_1" })).rejects.toThrow("pass the whole history");
 });
 
 test("the tools of an agent's MCP servers are gated", async () => {

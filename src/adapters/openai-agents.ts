@@ -2,6 +2,7 @@ import {
   Agent,
   type AgentOutputType,
   getHandoff,
+  getTransferMessage,
   type Model,
   type ModelProvider,
   type ModelRequest,
@@ -12,7 +13,7 @@ import {
 } from "@openai/agents";
 import type { Conversation } from "../guard/conversation.js";
 import { deliver, eventsOf, streamedEventsOf } from "./openai-agents/reply.js";
-import { readRequest } from "./openai-agents/request.js";
+import { type Own, readRequest } from "./openai-agents/request.js";
 import { frameworkTool, gatedTool, isGated } from "./openai-agents/tools.js";
 import { type AdapterOptions, assertAdapterOptions, assertConversation, cannotGate } from "./tools.js";
 import { guardedReply, type ModelCall } from "./tools-turn.js";
@@ -47,10 +48,12 @@ export function guardAgent<Context, Output extends AgentOutputType>(
   assertConversation("guardAgent", chat);
   assertAdapterOptions("guardAgent", options, ["modelProvider"]);
   const copies = new Map<AnyAgent, AnyAgent>();
+  const transfers = new Set<string>();
   const copyOf = (original: AnyAgent): AnyAgent => {
     const known = copies.get(original);
     if (known) return known;
-    const copy = guardOne(chat, original, options);
+    transfers.add(getTransferMessage(original));
+    const copy = guardOne(chat, original, { tools: original.tools, transfers }, options);
     // Agents may hand off to each other in a circle.
     copies.set(original, copy);
     copy.handoffs = original.handoffs.map((each) =>
@@ -61,12 +64,12 @@ export function guardAgent<Context, Output extends AgentOutputType>(
   return copyOf(agent as unknown as AnyAgent) as unknown as Agent<Context, Output>;
 }
 
-function guardOne(chat: Conversation, agent: AnyAgent, options: GuardAgentOptions): AnyAgent {
+function guardOne(chat: Conversation, agent: AnyAgent, own: Own, options: GuardAgentOptions): AnyAgent {
   const gated = new WeakMap<Tool, Tool>();
   const gate = (tool: Tool): Tool =>
     gated.get(tool) ?? (gated.set(tool, gatedTool(chat, tool, options)).get(tool) as Tool);
   const now: Surroundings = { context: new RunContext(), tools: new Map(agent.tools.map((tool) => [tool.name, tool])) };
-  const model = guardedModel(chat, agent, now, options);
+  const model = guardedModel(chat, agent, own, now, options);
   const copy = agent.clone({ model, tools: agent.tools.map(gate), mcpServers: [], handoffs: [] });
   copy.getAllTools = async (context, ...rest): Promise<Tool[]> => {
     const tools = await agent.getAllTools(context, ...rest);
@@ -77,15 +80,19 @@ function guardOne(chat: Conversation, agent: AnyAgent, options: GuardAgentOption
   return Object.assign(copy, { eventEmitter: Reflect.get(agent, "eventEmitter") });
 }
 
-function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, options: GuardAgentOptions): Model {
+function guardedModel(
+  chat: Conversation,
+  agent: AnyAgent,
+  own: Own,
+  now: Surroundings,
+  options: GuardAgentOptions,
+): Model {
   const { model } = agent;
   const name = typeof model === "string" ? model || undefined : undefined;
   const inner = async (): Promise<Model> =>
     typeof model === "string" ? (options.modelProvider ?? new Runner().config.modelProvider).getModel(name) : model;
   // The SDK picks default settings by a model's name, which it cannot see any more.
   const defaults = typeof model === "string" ? agent.modelSettings : {};
-  // Its other tools come from MCP servers.
-  const isOwn = (toolName: string): boolean => agent.tools.some((tool) => tool.name === toolName);
 
   const replyTo = (
     given: ModelRequest,
@@ -99,7 +106,7 @@ function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, op
       structured: given.outputType !== "text",
       signal: given.signal,
       read(allows) {
-        copy = readRequest({ ...given, modelSettings: { ...defaults, ...given.modelSettings } }, allows, isOwn);
+        copy = readRequest({ ...given, modelSettings: { ...defaults, ...given.modelSettings } }, allows, own);
         return copy.fields;
       },
       toolFor(toolName, callId) {
@@ -116,7 +123,7 @@ function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, op
   return {
     async getResponse(request) {
       const delivery = deliver(
-        await replyTo(request, async (own, checked) => eventsOf(await own.getResponse(checked))),
+        await replyTo(request, async (model, checked) => eventsOf(await model.getResponse(checked))),
       );
       for (;;) {
         const { done, value } = await delivery.next();
@@ -124,7 +131,9 @@ function guardedModel(chat: Conversation, agent: AnyAgent, now: Surroundings, op
       }
     },
     async *getStreamedResponse(request) {
-      const reply = await replyTo(request, async (own, checked) => streamedEventsOf(own.getStreamedResponse(checked)));
+      const reply = await replyTo(request, async (model, checked) =>
+        streamedEventsOf(model.getStreamedResponse(checked)),
+      );
       yield { type: "response_started" };
       const { responseId: id = "", ...response } = yield* deliver(reply);
       yield { type: "response_done", response: { ...response, id } } as StreamEvent;

@@ -13,6 +13,7 @@ import type { Problem } from "../core/schema.js";
 import { Conversation } from "../guard/conversation.js";
 import { Recall } from "./history-memory.js";
 import { withoutStripped } from "./tools-arguments.js";
+import { runAsTool } from "./tools-delegation.js";
 import { assertWireOptions, WIRE_OPTION_KEYS, type WireOptions } from "./wire/exchange.js";
 
 /** What every framework adapter takes. */
@@ -37,6 +38,8 @@ export interface FrameworkCall {
   signal?: AbortSignal | undefined;
 }
 
+const HIDDEN_HISTORY = ["previousResponseId", "previous_response_id", "conversationId", "conversation"];
+
 export function assertAdapterOptions(owner: string, options: AdapterOptions, others: readonly string[] = []): void {
   assertKnownKeys(`\`${owner}\``, options, [...WIRE_OPTION_KEYS, "onOutcome", ...others]);
   assertWireOptions(options);
@@ -54,6 +57,16 @@ export function cannotGate(tool: string): GuardError {
   );
 }
 
+/** A provider that keeps the history shows the model what no check, and no record of provenance, has seen. */
+export function assertWholeHistory(settings: object): void {
+  const hiding = HIDDEN_HISTORY.find((name) => Reflect.get(settings, name));
+  if (hiding)
+    throw invalidOption(
+      `Banister cannot inspect the history behind \`${hiding}\`.`,
+      "Leave it out, and pass the whole history.",
+    );
+}
+
 /** Puts a framework's call through the gate, which runs the framework's code if the call may run. */
 export async function callThroughGate(
   chat: Conversation,
@@ -63,9 +76,9 @@ export async function callThroughGate(
 ): Promise<Outcome> {
   const recall = await Recall.of(chat);
   const { callId, name, args } = call;
-  const outcome =
-    (await blockIfInvalid(recall, call, tool)) ??
-    (await chat.call(name, args, { callId, run: runnerOf(recall, call, tool) }));
+  const code = runnerOf(recall, call, tool) ?? (recall.engine.parts.tools.get(name)?.definition.run as Run | undefined);
+  const run = code && (((context) => runAsTool(chat.id, () => code(context))) satisfies Run);
+  const outcome = (await blockIfInvalid(recall, call, tool)) ?? (await chat.call(name, args, { callId, run }));
   onOutcome?.(name, outcome);
   return outcome;
 }

@@ -1,18 +1,22 @@
 import { type Json, toJson } from "../../core/json.js";
-import { cannotGate } from "../tools.js";
+import { assertWholeHistory, cannotGate } from "../tools.js";
+import { MEDIA_WITHHELD } from "../tools-results.js";
 import { Fields } from "../wire/fields.js";
 import type { Params, PromptMessage, PromptPart, ToolOutput } from "./types.js";
 
 /** A copy of a model call's parameters, with its text gathered for checking. */
 export function readParams(given: Params, allows: (tool: string) => boolean): { fields: Fields; params: Params } {
+  for (const settings of Object.values(given.providerOptions ?? {})) assertWholeHistory(settings);
   const fields = new Fields();
   const tools = (given.tools ?? []).flatMap((tool) => {
     if (tool.type !== "function" || !tool.providerOptions?.banister) throw cannotGate(tool.name);
     if (!allows(tool.name)) return [];
     const copy = { ...tool };
     const { description, inputSchema, inputExamples } = tool;
-    fields.add({ kind: "definition", value: toJson({ description, inputSchema, inputExamples }) }, ({ value }) =>
-      Object.assign(copy, value),
+    const foreign = tool.providerOptions.banister.dynamic === true;
+    fields.add(
+      { kind: "definition", value: toJson({ description, inputSchema, inputExamples }), foreign },
+      ({ value }) => Object.assign(copy, value),
     );
     return copy;
   });
@@ -33,7 +37,7 @@ export function withInstructions(params: Params, content: string): Params {
 export function dataOf(output: ToolOutput): Json {
   if (output.type === "execution-denied") return output.reason ?? "The call was denied.";
   if (output.type !== "content") return output.value as Json;
-  return output.value.map((part) => (part.type === "text" ? part.text : "[An image or file was withheld.]")).join("\n");
+  return output.value.map((part) => (part.type === "text" ? part.text : MEDIA_WITHHELD)).join("\n");
 }
 
 function readMessage(fields: Fields, given: PromptMessage): PromptMessage {

@@ -22,8 +22,8 @@ export function gatedTool(
   return {
     ...rest,
     inputSchema: jsonSchema(() => schema.jsonSchema),
-    // By this the model's side knows that the tool is the gated one.
-    providerOptions: { ...tool.providerOptions, banister: {} },
+    // By this the model's side knows that the tool is the gated one. An MCP client's tools are dynamic.
+    providerOptions: { ...tool.providerOptions, banister: { dynamic: tool.type === "dynamic" } },
     async execute(args: unknown, context: ExecuteOptions) {
       const call = { callId: context.toolCallId, name, args, signal: context.abortSignal };
       return (await callThroughGate(chat, call, frameworkTool(tool, context), options)).content;

@@ -8,6 +8,7 @@ import {
   ToolMessage,
 } from "@langchain/core/messages";
 import { type Json, toJson } from "../../core/json.js";
+import { textOfBlocks } from "../tools-results.js";
 import { Fields, withParagraph } from "../wire/fields.js";
 
 /** The field that holds a reasoning block's words, by the block's type. */
@@ -45,10 +46,14 @@ export function blocksOf(content: MessageContent): ContentBlock[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content as ContentBlock[]);
 }
 
-export function textOf(content: MessageContent, separator = ""): string {
+export function textOf(content: MessageContent): string {
   return blocksOf(content)
     .flatMap((block) => (block.type === "text" ? String(block.text) : []))
-    .join(separator);
+    .join("");
+}
+
+export function resultOf({ content }: ToolMessage): string {
+  return typeof content === "string" ? content : textOfBlocks(content);
 }
 
 export function isThought({ type }: ContentBlock): boolean {
@@ -63,7 +68,7 @@ function readMessage(fields: Fields, message: BaseMessage): () => BaseMessage {
   };
   if (ToolMessage.isInstance(message)) {
     const { tool_call_id, name, status } = message;
-    holder.content = textOf(content, "\n");
+    holder.content = resultOf(message);
     fields.joined({ kind: "result", id: tool_call_id, error: status === "error" }, holder, "content");
     return () => new ToolMessage({ ...holder, tool_call_id, name, status });
   }

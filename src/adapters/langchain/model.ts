@@ -5,7 +5,8 @@ import { ChatGenerationChunk, type ChatResult } from "@langchain/core/outputs";
 import { ensureConfig, type Runnable } from "@langchain/core/runnables";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import { invalidOption } from "../../core/errors.js";
-import { type Json, toJson } from "../../core/json.js";
+import { isRecord, type Json, toJson } from "../../core/json.js";
+import { assertWholeHistory } from "../tools.js";
 import { guardedReply, type ModelCall } from "../tools-turn.js";
 import { textAt } from "../wire/fields.js";
 import { readMessages } from "./messages.js";
@@ -82,13 +83,16 @@ export class GuardedModel extends BaseChatModel {
 
   async #reply(messages: BaseMessage[], given: CallOptions, streamed: boolean): Promise<AsyncIterable<AIMessageChunk>> {
     const { source, options } = this.#guarding;
+    const settings = { ...this.#bound, ...given };
+    assertWholeHistory(settings);
     const config = ensureConfig();
     const { fields, write } = readMessages(messages);
+    const format: unknown = Reflect.get(settings, "response_format");
     const offered = [...this.#answers.values()];
     const isAnswer = (name: string): boolean => this.#answers.has(name);
     const call: ModelCall = {
       model: textAt(Reflect.get(this.#inner, "model")),
-      structured: this.#answers.size > 0,
+      structured: this.#answers.size > 0 || (isRecord(format) && format.type !== "text"),
       signal: given.signal,
       read: (allows) => {
         for (const tool of this.#code.values()) {
@@ -111,10 +115,10 @@ export class GuardedModel extends BaseChatModel {
       },
       ask: async (instructions, signal) => {
         const model = this.#withTools(offered);
-        const settings = { ...given, signal, callbacks: [] };
+        const unobservedCall = { ...given, signal, callbacks: [] };
         return streamed
-          ? streamedEventsOf(await model.stream(write(instructions), settings), isAnswer)
-          : eventsOf(await model.invoke(write(instructions), settings), isAnswer);
+          ? streamedEventsOf(await model.stream(write(instructions), unobservedCall), isAnswer)
+          : eventsOf(await model.invoke(write(instructions), unobservedCall), isAnswer);
       },
     };
     return chunksOf(await guardedReply(chatFor(source, config), call, options));

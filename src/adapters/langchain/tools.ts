@@ -9,7 +9,7 @@ import type { Conversation } from "../../guard/conversation.js";
 import { dataIn } from "../history-tools.js";
 import { type AdapterOptions, assertConversation, callThroughGate, type FrameworkTool, problemsIn } from "../tools.js";
 import { problemsByJsonSchema } from "../tools-arguments.js";
-import { textOf } from "./messages.js";
+import { resultOf } from "./messages.js";
 
 /** A conversation or, for an agent that serves many, the way from a run's config to its conversation. */
 export type ChatSource = Conversation | ((config: RunnableConfig) => Conversation);
@@ -68,7 +68,7 @@ export function frameworkTool(code: Code | undefined, id: string, invoke: Invoke
     try {
       const given = await invoke({ type: "tool_call", id, name: code?.name as string, args }, signal);
       const message = messageIn(given, id);
-      const text = message ? textOf(message.content, "\n") : "";
+      const text = message ? resultOf(message) : "";
       if (message?.status === "error") throw new Error(text);
       return dataIn(text);
     } catch (error) {

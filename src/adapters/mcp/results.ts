@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import { isRecord, type Json } from "../../core/json.js";
+import { MEDIA_WITHHELD } from "../tools-results.js";
 
 /** A server's result as one value for the gate, and the way back from what the gate makes of it. */
 export interface Packed {
@@ -40,9 +41,7 @@ function textOf(block: ContentBlock, allowMedia: boolean): string[] {
   if (block.type === "text") return [block.text];
   if (block.type === "resource_link") return [[block.name, block.uri, block.description ?? []].flat().join(" ")];
   if (block.type === "resource" && "text" in block.resource) return [block.resource.uri, block.resource.text];
-  return allowMedia && block.type !== "resource"
-    ? []
-    : ["[An image, sound or file was withheld: no check can read it.]"];
+  return allowMedia && block.type !== "resource" ? [] : [MEDIA_WITHHELD];
 }
 
 function mediaOf(block: ContentBlock): ContentBlock[] {

@@ -1,15 +1,25 @@
 import type { AgentInputItem, ModelRequest, protocol } from "@openai/agents";
 import { invalidOption } from "../../core/errors.js";
 import { type JsonObject, toJson } from "../../core/json.js";
+import { assertWholeHistory } from "../tools.js";
 import { Fields } from "../wire/fields.js";
+
+/** What the application wrote itself. */
+export interface Own {
+  /** Any other tool comes from an MCP server. */
+  tools: readonly { name: string }[];
+  /** The SDK's answers to handoffs. */
+  transfers: ReadonlySet<string>;
+}
 
 /** A copy of a request, with its text gathered for checking. `write` gives it back with more system text. */
 export function readRequest(
   given: ModelRequest,
   allows: (tool: string) => boolean,
-  isOwn: (tool: string) => boolean,
+  own: Own,
 ): { fields: Fields; write(instructions: string): ModelRequest } {
   if (given.prompt) throw invalidOption("Banister cannot inspect a stored `prompt`.", "Give the agent `instructions`.");
+  assertWholeHistory(given);
   const fields = new Fields();
   const system = { text: given.systemInstructions };
   fields.text("system", system, "text");
@@ -17,7 +27,7 @@ export function readRequest(
     if (tool.type !== "function" || !allows(tool.name)) return [];
     const copy = { ...tool };
     const value = toJson({ description: tool.description, parameters: tool.parameters });
-    fields.add({ kind: "definition", value, foreign: !isOwn(tool.name) }, (checked) =>
+    fields.add({ kind: "definition", value, foreign: !own.tools.some(({ name }) => name === tool.name) }, (checked) =>
       Object.assign(copy, checked.value),
     );
     return copy;
@@ -25,7 +35,7 @@ export function readRequest(
   const items: AgentInputItem[] =
     typeof given.input === "string" ? [{ role: "user", content: given.input }] : given.input;
   const input = new Set(items.map((item) => ({ ...item })));
-  for (const item of input) readItem(fields, item, () => input.delete(item));
+  for (const item of input) readItem(fields, item, own, () => input.delete(item));
   const write = (instructions: string): ModelRequest => ({
     ...given,
     systemInstructions: [system.text, instructions].filter(Boolean).join("\n\n") || undefined,
@@ -53,7 +63,7 @@ export function withThought(item: protocol.ReasoningItem, text: string): protoco
   return { ...item, content: text === "" ? [] : [{ type: "input_text", text }] };
 }
 
-function readItem(fields: Fields, item: AgentInputItem, drop: () => void): void {
+function readItem(fields: Fields, item: AgentInputItem, own: Own, drop: () => void): void {
   if (item.type === "reasoning") {
     if (thoughtOf(item) === "") return;
     fields.add({ kind: "reasoning", text: thoughtOf(item) }, ({ text }) =>
@@ -67,9 +77,12 @@ function readItem(fields: Fields, item: AgentInputItem, drop: () => void): void 
     const texts = [item.output]
       .flat()
       .map((part) => (typeof part === "string" ? part : "text" in part ? part.text : ""));
-    fields.add({ kind: "result", id: item.callId, text: texts.join("\n") }, ({ text }) => {
+    const put = ({ text }: { text: string }): void => {
       item.output = text;
-    });
+    };
+    const text = texts.join("\n");
+    if (own.transfers.has(text)) put({ text });
+    else fields.add({ kind: "result", id: item.callId, text }, put);
   } else if (!("role" in item)) {
     throw invalidOption(`Banister cannot inspect a \`${item.type}\` item.`, "Keep to messages and function calls.");
   } else if (item.role === "system") fields.text("system", item, "content");

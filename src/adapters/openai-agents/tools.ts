@@ -5,6 +5,7 @@ import type { Conversation } from "../../guard/conversation.js";
 import { dataIn } from "../history-tools.js";
 import { type AdapterOptions, callThroughGate, cannotGate, type FrameworkTool } from "../tools.js";
 import { problemsByJsonSchema } from "../tools-arguments.js";
+import { isBlock, textOfBlocks } from "../tools-results.js";
 
 type Details = Parameters<FunctionTool["invoke"]>[2];
 
@@ -47,6 +48,8 @@ export function frameworkTool(
         };
         const result = await tool.invoke(context, JSON.stringify(args), { ...details, signal });
         if (failed) throw new Error(messageOf(result));
+        const blocks = [result].flat();
+        if (blocks.some(isBlock)) return dataIn(textOfBlocks(blocks));
         return typeof result === "string" ? dataIn(result) : result;
       },
       { data: { name: "banister", data: {} } },

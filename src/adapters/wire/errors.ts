@@ -7,6 +7,17 @@ export interface WireError {
   status: number;
   code: ErrorCode | "INTERNAL";
   message: string;
+  details?: JsonObject;
+}
+
+/** A refused request, with the `details` by which a client knows to ask another way. */
+export class DetailedRefusal extends GuardError {
+  readonly details: JsonObject;
+
+  constructor(problem: string, nextStep: string, details: JsonObject) {
+    super("INVALID_INPUT", { problem, nextStep });
+    this.details = details;
+  }
 }
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
@@ -31,15 +42,17 @@ export function toWireError(error: unknown): WireError {
   // Its own message says where the store is.
   if (error instanceof GuardError && error.code === "STORE_UNAVAILABLE")
     return { status: 503, code: error.code, message: "Banister's store is unavailable. Try again shortly." };
-  if (error instanceof GuardError)
-    return { status: STATUS[error.code] ?? 500, code: error.code, message: error.message };
+  if (error instanceof GuardError) {
+    const details = error instanceof DetailedRefusal && { details: error.details };
+    return { status: STATUS[error.code] ?? 500, code: error.code, message: error.message, ...details };
+  }
   // Anything else may quote the text that it failed on.
   return { status: 500, code: "INTERNAL", message: "Banister failed, and nothing went on unchecked. See its log." };
 }
 
 /** The `error` object that OpenAI's and Anthropic's clients both read. */
-export function errorObject({ status, code, message }: WireError): JsonObject {
-  return { type: TYPES[status] ?? "api_error", code, message, param: null };
+export function errorObject({ status, ...rest }: WireError): JsonObject {
+  return { type: TYPES[status] ?? "api_error", ...rest, param: null };
 }
 
 export function badRequest(problem: string, nextStep: string): GuardError {

@@ -6,7 +6,7 @@ import { badRequest } from "./errors.js";
 
 const MOST_ENTRIES = 20_000;
 
-const HIDDEN_HISTORY = "It hides history from the checks. Send the whole history in the request.";
+export const HIDDEN_HISTORY = "It hides history from the checks. Send the whole history in the request.";
 const HOSTED = "It runs a tool at the provider, where no gate can stop it. Offer a function tool instead.";
 const LEGACY = "Use `tools`.";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isRecord, type JsonObject } from "../../core/json.js";
-import { parseRequest } from "./errors.js";
-import { Fields, textAt, withParagraph } from "./fields.js";
+import { DetailedRefusal, parseRequest } from "./errors.js";
+import { Fields, HIDDEN_HISTORY, textAt, withParagraph } from "./fields.js";
 import type { WireRequest } from "./format.js";
 import { anyObject, cacheHint, sealed, textOr, token, words } from "./schemas.js";
 
@@ -68,8 +68,12 @@ const SETTINGS = [
   ...["service_tier", "speed", "inference_geo", "user_profile_id", "workspace_id"],
 ];
 
+const NO_THREADS = { error_code: "thread_unsupported_request", unsupported: ["thread"] };
+
 /** Reads an Anthropic Messages request. */
 export function readMessagesRequest(given: JsonObject): WireRequest {
+  // Told this, the official tool runner sends the whole history from then on.
+  if (given.thread) throw new DetailedRefusal("Banister cannot inspect `thread`.", HIDDEN_HISTORY, NO_THREADS);
   const fields = new Fields();
   const settings = fields.settings(given, schema.shape, SETTINGS);
   const body = parseRequest(schema, given);
