@@ -4,6 +4,9 @@ import { CUE_PATTERNS, CUES, type Cue, FILLERS, POSSESSIVES, UNSPACED_CUE } from
 const REACH_BEFORE = 80;
 const REACH_AFTER = 36;
 const WORDS_AFTER = 5;
+const SPACE = 32;
+const COMMA = 44;
+const FIRST_LETTER = 65;
 /** Its full stop ends no sentence. */
 export const ABBREVIATION = /\b(no|nr|num|tel|tél|ph|mob|acc|acct|ref|ver)\. /gi;
 const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
@@ -24,6 +27,17 @@ function lastSentence(earlier: string): { own: string; startsSentence: boolean }
   const plain = earlier.replace(ABBREVIATION, "$1 ").replace(ESCAPED_SPACE, " ");
   const start = sentenceEnds(plain).at(-1);
   return { own: plain.slice(start), startsSentence: start !== undefined };
+}
+
+/** Where the last stretch with a letter starts: after a space or a comma, which no word or sentence end runs over. */
+function stretchStart(text: string, end: number, floor: number): number {
+  let hasLetter = false;
+  for (let start = end; start > floor; start--) {
+    const code = text.charCodeAt(start - 1);
+    if (hasLetter && (code === SPACE || code === COMMA)) return start;
+    hasLetter ||= code >= FIRST_LETTER;
+  }
+  return floor;
 }
 
 /**
@@ -57,7 +71,7 @@ export class Context {
     return this.#after().trim() === "" && this.#before().trim() === "";
   }
 
-  /** Whether a word for `cue` is close by. */
+  /** Whether a word for `cue` is close by, as the label is. */
   isNear(cue: Cue): boolean {
     this.#surroundings ??= this.#text.slice(this.#floor, this.#end + REACH_AFTER).toLowerCase();
     if (!CUE_PATTERNS[cue].test(this.#surroundings)) return false;
@@ -76,13 +90,13 @@ export class Context {
     return later.slice(0, sentenceEnds(later)[0]);
   }
 
-  /** Reads back one stretch between spaces at a time, until a word or the start of the sentence settles it. */
+  /** Reads back a stretch at a time, until a word or the start of the sentence settles it. */
   #readLabel(): Cue | undefined {
     let vague: Cue | undefined;
     let next = "";
     for (let start = this.#start; start > this.#floor; ) {
-      const end = start--;
-      while (start > this.#floor && this.#text[start - 1] !== " ") start--;
+      const end = start;
+      start = stretchStart(this.#text, end, this.#floor);
       const { own, startsSentence } = lastSentence(this.#text.slice(start, end));
       for (const word of wordsOf(own).reverse()) {
         const cue = CUES.get(word);

@@ -37,6 +37,7 @@ const ESCAPE = /%[2-7][\da-f]|&#(?:x[2-7][\da-f]|\d{2,3});|\\u00[2-7][\da-f]|[[(
 const plainForms = new Map<number, string>();
 
 function plainForm(code: number): string {
+  if (isLongDash(code)) return "-";
   const zero = ZEROS.find((first) => code >= first && code <= first + 9);
   if (zero !== undefined) return String(code - zero);
   // Keys and IBANs are known partly by their capitals.
@@ -44,15 +45,23 @@ function plainForm(code: number): string {
   return isCapital ? foldCharacter(code).toUpperCase() : foldCharacter(code);
 }
 
+/** Whether the character or escape at `start`, one of `DISGUISE_STARTS`, stands for a plainer one. */
+export function isDisguise(text: string, start: number): boolean {
+  const code = text.charCodeAt(start);
+  if (code < 0x80) return endAt(ESCAPE, text, start) >= 0;
+  // A long dash between words is punctuation; before a digit it may be part of a number.
+  return !isLongDash(code) || endAt(DIGIT_NEXT, text, start + 1) >= 0;
+}
+
+function isLongDash(code: number): boolean {
+  return code >= 0x2013 && code <= 0x2015;
+}
+
 function characterEdit(text: string, start: number): Edit | undefined {
   const code = text.codePointAt(start) as number;
   if (code < 0x80) return undefined;
-  const end = start + (code > 0xffff ? 2 : 1);
-  // A long dash between words is punctuation; before a digit it may be part of a number.
-  if (code >= 0x2013 && code <= 0x2015)
-    return endAt(DIGIT_NEXT, text, end) >= 0 ? { start, end, replacement: "-" } : undefined;
   if (!plainForms.has(code)) plainForms.set(code, plainForm(code));
-  return { start, end, replacement: plainForms.get(code) as string };
+  return { start, end: start + (code > 0xffff ? 2 : 1), replacement: plainForms.get(code) as string };
 }
 
 function escapeEdit(text: string, start: number): Edit | undefined {
@@ -65,11 +74,6 @@ function escapeEdit(text: string, start: number): Edit | undefined {
   }
   const code = Number.parseInt(found.replace(/^\W+[ux]?/i, ""), /^&#\d/.test(found) ? 10 : 16);
   return { start, end, replacement: String.fromCharCode(code) };
-}
-
-/** Whether the character or escape at `start` stands for a plainer one. */
-export function isDisguise(text: string, start: number): boolean {
-  return (characterEdit(text, start) ?? escapeEdit(text, start)) !== undefined;
 }
 
 function edited(text: string, places: readonly number[], editAt: typeof escapeEdit): Undisguised | undefined {

@@ -51,7 +51,7 @@ function kindOf(number: WrittenNumber): PiiKind | undefined {
 
 function findEmbedded(text: string, start: number, end: number, found: PiiMatch[]): void {
   const run = text.slice(start, end);
-  if (!ANY_EMBEDDED.test(run)) return;
+  if (!/\D/.test(run) || !ANY_EMBEDDED.test(run)) return;
   for (const shape of EMBEDDED) {
     shape.lastIndex = 0;
     for (let part = shape.exec(run); part; part = shape.exec(run)) {

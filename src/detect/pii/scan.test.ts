@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EditedText } from "../../core/edits.js";
 import { sentenceSpans } from "../../core/sentences.js";
+import { BLOCK } from "./anchors.js";
 import { findPii } from "./scan.js";
 
 /** The text with each value found put between « and ». */
@@ -167,6 +168,25 @@ test("no invisible character, wherever it is put, hides a value", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test.each([
+  "«a@example.org» first\n«415\u00a0555\u00a00132» and «b@example.org»\n«c@example.org» last",
+  `«a\u200b@example.org»\n${"plain\n".repeat(50)}«b@example.org»\n${"plain\n".repeat(50)}«c%40example.org»`,
+  `«${pem("BEGIN").replace(" ", "\u00a0")}\n${random(64)}\n${pem("END")}»\nthanks`,
+  `«${pem("BEGIN")}\n${random(64)}\n${pem("END")}» «a\u200b@example.org»`,
+])("reading a disguise keeps what the other lines hold: %#", (example) => {
+  expect(marked(unmarked(example))).toBe(example);
+});
+
+test.each(["password: «hunter2»", "pw: «hunter2»", "«asha@example.org»", `«${pem("BEGIN")}»`])(
+  "finds %j wherever a block of text ends in it",
+  (value) => {
+    for (let before = 0; before <= value.length; before++) {
+      const example = " ".repeat(BLOCK - before) + value;
+      expect(marked(unmarked(example))).toBe(example);
+    }
+  },
+);
 
 test("finds the same values a sentence at a time", () => {
   const examples = [...Object.values(FOUND).flat(), ...ORDINARY]

@@ -58,27 +58,25 @@ function inOriginal(matches: PiiMatch[], edited: Undisguised): PiiMatch[] {
   return matches.map((match) => ({ kind: match.kind, ...edited.toOriginal(match) }));
 }
 
-/** What `text` holds when its `disguises` are taken off. */
-function findUndisguised(text: string, disguises: readonly number[]): PiiMatch[] {
-  const plain = withPlainCharacters(text, disguises);
-  const reading = scan(plain?.text ?? text);
+/** What `text` holds once the disguises in its `written` reading are taken off. */
+function findUndisguised(text: string, written: Reading): PiiMatch[] {
+  const plain = withPlainCharacters(text, written.disguises);
+  let { found, disguises } = plain ? scan(plain.text) : written;
   // Both readings count: `%20` may be a space, or part of a password.
-  const decoded = withoutEscapes(plain?.text ?? text, reading.disguises);
-  const found = decoded ? reading.found.concat(inOriginal(scan(decoded.text).found, decoded)) : reading.found;
+  const decoded = withoutEscapes(plain?.text ?? text, disguises);
+  if (decoded) found = found.concat(inOriginal(scan(decoded.text).found, decoded));
   return plain ? inOriginal(found, plain) : found;
 }
 
-/** Whole lines, and the disguises in them, counted from `start`. */
-interface Passage extends Span {
-  disguises: number[];
-}
+/** Whole lines and their reading, counted from `start`. */
+type Passage = Span & Reading;
 
 function passagesWith(text: string, disguises: readonly number[]): Passage[] {
   const passages: Passage[] = [];
   let passage: Passage | undefined;
   for (const place of disguises) {
     if (!passage || place > passage.end + NEARBY) {
-      passage = { start: text.lastIndexOf("\n", place) + 1, end: 0, disguises: [] };
+      passage = { start: text.lastIndexOf("\n", place) + 1, end: 0, found: [], disguises: [] };
       passages.push(passage);
     }
     if (place >= passage.end) passage.end = text.indexOf("\n", place) + 1 || text.length;
@@ -87,20 +85,24 @@ function passagesWith(text: string, disguises: readonly number[]): Passage[] {
   return passages;
 }
 
-/** Reads the lines with a disguise again. Only a private key runs over lines, and then all of them are read. */
+/** Reads again only the lines with a disguise. A private key alone runs over lines, so with one, all are read. */
 function reread(text: string, written: Reading): PiiMatch[] {
+  if (written.found.some(isPrivateKey)) return findUndisguised(text, written);
   const found: PiiMatch[] = [];
   let next = 0;
-  for (const { start, end, disguises } of passagesWith(text, written.disguises)) {
+  for (const passage of passagesWith(text, written.disguises)) {
+    const { start, end } = passage;
     for (let match = written.found[next]; match && match.start < end; match = written.found[++next]) {
       if (match.start < start) found.push(match);
+      else passage.found.push(shifted(match, -start));
     }
-    for (const match of findUndisguised(text.slice(start, end), disguises)) {
-      found.push({ kind: match.kind, start: start + match.start, end: start + match.end });
-    }
+    for (const match of findUndisguised(text.slice(start, end), passage)) found.push(shifted(match, start));
   }
-  const crossesLines = found.some(isPrivateKey) || written.found.some(isPrivateKey);
-  return crossesLines ? findUndisguised(text, written.disguises) : found.concat(written.found.slice(next));
+  return found.some(isPrivateKey) ? findUndisguised(text, written) : found.concat(written.found.slice(next));
+}
+
+function shifted({ kind, start, end }: PiiMatch, by: number): PiiMatch {
+  return { kind, start: start + by, end: end + by };
 }
 
 function isPrivateKey({ kind }: PiiMatch): boolean {
