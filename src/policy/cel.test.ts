@@ -34,6 +34,31 @@ test.each([
   expect(() => compileCondition(source)(context)).toThrow();
 });
 
+test.each([
+  "args.qty == record.count && !(args.qty != record.count) && record.count / 4 == 0.5",
+  "record.order.total == 700 && record.orders.all(order, order.total == 700)",
+  "record.customer.latest.customer.name == 'Asha'",
+  "record.paidAt < timestamp('2020-01-01T00:00:00Z') && record.price == '5.00'",
+])("%s holds of a record as a database library gives it", (source) => {
+  const customer = { name: "Asha", latest: {} };
+  const fields = {
+    count: 2n,
+    order: new Order(),
+    orders: [new Order()],
+    customer,
+    paidAt: new Date(0),
+    price: { toJSON: () => "5.00" },
+  };
+  for (const record of [fields, Object.assign(new Order(), fields)]) {
+    customer.latest = record;
+    expect(compileCondition(source)({ ...context, record })).toBe(true);
+  }
+});
+
+test("a lock may start with a number", () => {
+  expect(compileLock('args.qty + ":" + args.note')(context)).toBe("2:rush order");
+});
+
 test("no user is not equal to no owner", () => {
   const anonymous = { ...context, user: undefined, record: { owner: null } };
   expect(() => compileCondition("record.owner == user")(anonymous)).toThrow("there is no user");

@@ -2,8 +2,9 @@ import { type ASTNode, Environment, type ParseResult } from "@marcbachmann/cel-j
 import { LRUCache } from "lru-cache";
 import type { AnyArgs, CallContext } from "../actions/tool.js";
 import { invalidOption, messageOf } from "../core/errors.js";
-import { isRecord, toJson } from "../core/json.js";
+import { isRecord } from "../core/json.js";
 import { type CompiledPattern, compilePattern } from "../detect/user-pattern.js";
+import { asCelData } from "./cel-data.js";
 import { suggest } from "./suggest.js";
 
 type Context = CallContext<AnyArgs> & { record?: unknown };
@@ -50,8 +51,10 @@ function createEnvironment(): Environment {
 }
 
 const conditions = createEnvironment();
-/** An id may be a number, and a lock joins it to its prefix. */
-const locks = createEnvironment().registerOperator("string + double: string", (text, id) => `${text}${id}`);
+/** An id may be a number, and a lock joins it to other text. */
+const locks = createEnvironment()
+  .registerOperator("string + double: string", (text, id) => `${text}${id}`)
+  .registerOperator("double + string: string", (id, text) => `${id}${text}`);
 
 /** Compiles a rule's condition. `argumentNames`, if the tool's schema gives them, catches misspellings. */
 export function compileCondition(source: string, argumentNames?: string[]): (context: Context) => boolean {
@@ -93,7 +96,7 @@ function compile(environment: Environment, source: string, argumentNames: string
   }
   const evaluate = ({ args, record, user, role = "", conversation }: Context): unknown => {
     try {
-      return program({ args, record: plain(record), user, role, conversation });
+      return program({ args, record: asCelData(record), user, role, conversation });
     } catch (failure) {
       throw new Error(`${summaryOf(failure).replace(/^Unknown variable: /, "there is no ")}.`);
     }
@@ -114,11 +117,6 @@ function parse(environment: Environment, source: string): ParseResult {
 
 function summaryOf(error: unknown): string {
   return ((error as { summary?: string }).summary ?? messageOf(error)).replaceAll(LINEAR_MATCHES, "matches");
-}
-
-/** CEL reads plain objects only, and a database library may give an instance of its own class. */
-function plain(record: unknown): unknown {
-  return !isRecord(record) || record.constructor === Object || record instanceof Map ? record : toJson(record);
 }
 
 function nodesOf(value: unknown): ASTNode[] {
