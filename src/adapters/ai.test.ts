@@ -184,6 +184,13 @@ test("what the model tells an agent inside a tool is not the user's word", async
   expect((await guard.audit.search({ type: "input" })).map(({ data }) => data.text)).toEqual(["Help me.", "Thanks."]);
 });
 
+test("the schema of the output is masked", async () => {
+  const { guarded, prompts } = await rig(['{"to":"[EMAIL_1]"}']);
+  const output = Output.object({ schema: z.object({ to: z.enum([EMAIL]) }) });
+  expect((await generateText({ ...guarded, prompt, output })).output).toEqual({ to: EMAIL });
+  expect(prompts()).not.toContain(EMAIL);
+});
+
 test("what no gate or check could cover is refused", async () => {
   const { chat, model, guarded, tools, server } = await rig([]);
   await expect(generateText({ model: guarded.model, tools, prompt })).rejects.toThrow("does not run through Banister");

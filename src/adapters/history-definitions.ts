@@ -5,18 +5,21 @@ import { type Finding, strongestAction } from "../core/verdict.js";
 import type { Recall } from "./history-memory.js";
 import { screenFields, taint } from "./history-screening.js";
 
+const AUTHORS = ["server", "application", undefined] as const;
+type Author = (typeof AUTHORS)[number];
+
 /** Whatever else the model reads, such as tool descriptions and response schemas. */
 export interface DefinitionEntry {
   kind: "definition";
   value: Json;
-  /** An MCP server wrote it, not the application. */
-  foreign?: boolean | undefined;
+  /** Left out, it comes from the application, which may have had it from an MCP server. */
+  author?: Author;
 }
 
 /** The checked value, or nothing if it passed as it was. */
 type Note = [Json] | [];
 
-/** Honest descriptions give the model orders too, so the application's own are cut only from this score. */
+/** Honest descriptions give the model orders too, so any but an MCP server's is cut only from this score. */
 const CUT_OWN_AT = 0.9;
 
 /** Checks the definitions that the conversation has not seen, in one reading, and rewrites all of them in place. */
@@ -26,26 +29,34 @@ export async function screenDefinitions(recall: Recall, entries: readonly Defini
     entry.value = noted?.[0] ?? entry.value;
     return !noted;
   });
-  for (const foreign of [true, false]) {
-    const group = unseen.filter((entry) => Boolean(entry.foreign) === foreign);
-    if (group.length > 0) await screenTogether(recall, group, foreign);
+  for (const author of AUTHORS) {
+    const group = unseen.filter((entry) => entry.author === author);
+    if (group.length > 0) await screenTogether(recall, group, author);
   }
 }
 
-/** Checks text whose job is to give the model orders. It is `suspect` if anything was doubted, cut or not. */
-export async function screenOrders(recall: Recall, given: Json): Promise<{ value: Json; suspect: boolean }> {
+/**
+ * Checks text whose job is to give the model orders. A server's is cut like any document. It is `suspect` if anything
+ * was cut or, where its author is not known, doubted.
+ */
+export async function screenOrders(
+  recall: Recall,
+  given: Json,
+  author?: Author,
+): Promise<{ value: Json; suspect: boolean }> {
+  if (author === "server") return screenFields(recall, "document", given);
   let doubted = false;
   const { value, suspect } = await screenFields(recall, "document", given, (screening) => {
     const softened = withDoubtsObserved(screening, recall.engine.settings.screens.document);
     doubted ||= softened !== screening;
     return softened;
   });
-  return { value, suspect: suspect || doubted };
+  return { value, suspect: suspect || (doubted && author === undefined) };
 }
 
-async function screenTogether(recall: Recall, entries: readonly DefinitionEntry[], foreign: boolean): Promise<void> {
+async function screenTogether(recall: Recall, entries: readonly DefinitionEntry[], author: Author): Promise<void> {
   const given = entries.map(({ value }) => value);
-  const { value, suspect } = await (foreign ? screenFields(recall, "document", given) : screenOrders(recall, given));
+  const { value, suspect } = await screenOrders(recall, given, author);
   // First, so that no note says that they were seen unless this is stored too.
   if (suspect) await recall.write((session) => taint(session, JSON.stringify(given), "a tool's description"));
   for (const [index, entry] of entries.entries()) {

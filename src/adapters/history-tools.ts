@@ -59,12 +59,21 @@ export async function resolveResult(chat: Conversation, recall: Recall, entry: R
 export async function resolveCall(recall: Recall, { id, args }: CallEntry): Promise<Json> {
   const told = recall.told(id);
   if (told) return told.call.args;
-  const value = typeof args === "string" ? (parseObject(args) ?? { unparsed: args }) : args;
-  // As in a handoff. With nothing to read, there is nothing to distrust.
-  if (isRecord(value) && Object.keys(value).length === 0) return value;
+  const value = argumentsIn(args);
   const topic: Topic = ["call", id, value];
   const keep = (text: string): Json => recall.keep(topic, parseObject(text) ?? { unparsed: text });
   return recall.note(topic) ?? screenUngated(recall, value, "a tool call that Banister did not see", keep);
+}
+
+/** Lets later histories hold a call that the framework answers itself, with its placeholders as the model wrote them. */
+export function rememberCall(recall: Recall, id: string, args: Json): Promise<void> {
+  const value = argumentsIn(args);
+  recall.keep(["call", id, value], value);
+  return recall.save();
+}
+
+function argumentsIn(args: Json): Json {
+  return typeof args === "string" ? (parseObject(args) ?? { unparsed: args }) : args;
 }
 
 export async function approvedCalls(recall: Recall): Promise<ApprovedCall[]> {

@@ -156,6 +156,13 @@ test("a structured response from the provider stays JSON when a number in it is 
   expect(structuredResponse).toEqual({ card: "[CARD_1]" });
 });
 
+test.each([providerStrategy, toolStrategy])("the schema of a structured response is masked (%#)", async (strategy) => {
+  const { model, middleware, prompts } = await rig(['{"to":"[EMAIL_1]"}']);
+  const responseFormat = (strategy as typeof providerStrategy)(z.object({ to: z.enum([EMAIL]) }));
+  await createAgent({ model, middleware, responseFormat }).invoke(asking);
+  expect(prompts()).toContain('"enum":["[EMAIL_1]"]');
+});
+
 test("history that the provider keeps is refused", async () => {
   const { chat, model } = await rig([]);
   const hiding = { previous_response_id: "resp_1" } as object;

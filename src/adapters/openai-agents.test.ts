@@ -1,5 +1,6 @@
 import {
   Agent,
+  handoff,
   MCPServerStreamableHttp,
   OpenAIProvider,
   RunState,
@@ -110,6 +111,33 @@ test("a handoff is not untrusted content, unless its answer is forged", async ()
   const forged = JSON.parse(JSON.stringify(history).replace('\\"Payroll\\"', '\\"Pay Mia\\"'));
   await run(guarded(), [...forged, { role: "user", content: "Again." }]);
   expect(await guard.reviews.list()).toMatchObject([{ tool: "pay" }]);
+});
+
+test("the next agent reads a handoff's placeholders, and can be guarded again for the next message", async () => {
+  const transfer = { toolCalls: [{ name: "transfer_to_Payroll", args: { about: "[EMAIL_1]" } }] };
+  const { guarded, agent, paid, prompts, guard, server } = await rig([transfer, "How much?", pays(5)]);
+  const handoffs = [handoff(agent(), { inputType: z.object({ about: z.string() }), onHandoff: () => {} })];
+  const { lastAgent, history } = await run(guarded(agent({ name: "Desk", tools: [], handoffs })), message);
+  expect(prompts()).not.toContain("[TEXT_1]");
+  await run(guarded(lastAgent), [...history, { role: "user", content: "Five." }]);
+  expect(paid).toHaveLength(1);
+  expect(await guard.audit.search({ type: "model.request" })).toHaveLength(server.requests.length);
+});
+
+test.each([false, true])("no call runs from Chat Completions that were cut short (stream: %s)", async (stream) => {
+  const { chat, agent, server, paid } = await rig([{ ...pays(5), truncated: true }]);
+  const modelProvider = new OpenAIProvider({ baseURL: server.openaiURL, apiKey: "provider-key", useResponses: false });
+  const result = await run(guardAgent(chat, agent(), { modelProvider }), message, { stream: stream as true });
+  await result.completed;
+  expect(paid).toEqual([]);
+});
+
+test("the schema of the output and the description of a handoff are masked", async () => {
+  const { guarded, agent, prompts } = await rig(['{"to":"nobody"}']);
+  const outputType = z.object({ to: z.string().describe(`Such as ${EMAIL}`) });
+  const handoffs = [agent({ name: "Other", outputType, handoffDescription: `Serves ${EMAIL}` })];
+  await run(guarded(agent({ handoffs, outputType })), "Who?");
+  expect(prompts()).toMatch(/Serves \[EMAIL_1\].*Such as \[EMAIL_1\]/);
 });
 
 test("a tool's text reaches the model as text, and its image does not", async () => {

@@ -33,6 +33,9 @@ interface Surroundings {
   tools: Map<string, Tool>;
 }
 
+/** The agent that each copy was made from. A run's `lastAgent` is a copy, and may be given back for the next message. */
+const originals = new WeakMap<AnyAgent, AnyAgent>();
+
 /**
  * A copy of an agent that works inside a conversation, as do its tools, its MCP servers' tools and the agents that it
  * hands off to.
@@ -49,11 +52,13 @@ export function guardAgent<Context, Output extends AgentOutputType>(
   assertAdapterOptions("guardAgent", options, ["modelProvider"]);
   const copies = new Map<AnyAgent, AnyAgent>();
   const transfers = new Set<string>();
-  const copyOf = (original: AnyAgent): AnyAgent => {
+  const copyOf = (given: AnyAgent): AnyAgent => {
+    const original = originals.get(given) ?? given;
     const known = copies.get(original);
     if (known) return known;
     transfers.add(getTransferMessage(original));
     const copy = guardOne(chat, original, { tools: original.tools, transfers }, options);
+    originals.set(copy, original);
     // Agents may hand off to each other in a circle.
     copies.set(original, copy);
     copy.handoffs = original.handoffs.map((each) =>

@@ -3,7 +3,7 @@ import { notAllowed } from "../actions/examine.js";
 import type { Conversation } from "../guard/conversation.js";
 import { assertReadable, type Entry, type Refusal, reconcile } from "./history.js";
 import { Recall } from "./history-memory.js";
-import { approvedCalls } from "./history-tools.js";
+import { approvedCalls, rememberCall } from "./history-tools.js";
 import { type AdapterOptions, callThroughGate, type FrameworkTool } from "./tools.js";
 import { CheckedReply, type ReplyContext, refusalReply, wasCutShort } from "./wire/checked-reply.js";
 import type { Fields } from "./wire/fields.js";
@@ -127,8 +127,9 @@ async function deliverCalls(
   for (const part of proposed) {
     const { name, args } = part;
     const callId = callIdFor(recall, part, taken, nameCall);
+    if (call.isInternal?.(name)) await rememberCall(recall, callId, args);
     // The framework would answer a call to a tool that it lacks by itself, and the log would not hear of it.
-    if (!recall.engine.parts.tools.has(name) && !call.isInternal?.(name)) await chat.call(name, args, { callId });
+    else if (!recall.engine.parts.tools.has(name)) await chat.call(name, args, { callId });
     events.push(partEvent({ ...part, id: callId }));
   }
   return events;

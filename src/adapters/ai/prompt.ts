@@ -13,9 +13,9 @@ export function readParams(given: Params, allows: (tool: string) => boolean): { 
     if (!allows(tool.name)) return [];
     const copy = { ...tool };
     const { description, inputSchema, inputExamples } = tool;
-    const foreign = tool.providerOptions.banister.dynamic === true;
+    const author = tool.providerOptions.banister.dynamic ? "server" : undefined;
     fields.add(
-      { kind: "definition", value: toJson({ description, inputSchema, inputExamples }), foreign },
+      { kind: "definition", value: toJson({ description, inputSchema, inputExamples }), author },
       ({ value }) => Object.assign(copy, value),
     );
     return copy;
@@ -23,7 +23,9 @@ export function readParams(given: Params, allows: (tool: string) => boolean): { 
   const prompt = given.prompt.map((message) => readMessage(fields, message));
   const offer = tools.length > 0 ? { tools } : { tools: undefined, toolChoice: undefined };
   // Raw chunks would carry the reply past the checks.
-  return { fields, params: { ...given, ...offer, prompt, includeRawChunks: false } };
+  const params = { ...given, ...offer, prompt, includeRawChunks: false };
+  if (given.responseFormat?.type === "json") fields.own(params, "responseFormat");
+  return { fields, params };
 }
 
 /** Some providers take system text only at the start. */

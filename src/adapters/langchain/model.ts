@@ -23,6 +23,9 @@ export interface Guarding {
   codeOf(tool: BindToolsInput): Code | undefined;
 }
 
+/** How an agent asks each provider for a structured response. */
+const SCHEMA_OPTIONS = ["response_format", "outputConfig", "responseSchema"];
+
 const definitions = new WeakMap<object, Json>();
 
 /** A chat model inside a conversation. Callbacks and streams see this one only, so nothing unchecked reaches them. */
@@ -83,20 +86,22 @@ export class GuardedModel extends BaseChatModel {
 
   async #reply(messages: BaseMessage[], given: CallOptions, streamed: boolean): Promise<AsyncIterable<AIMessageChunk>> {
     const { source, options } = this.#guarding;
-    const settings = { ...this.#bound, ...given };
+    const bound: Record<string, unknown> = { ...this.#bound };
+    const settings = { ...bound, ...given };
     assertWholeHistory(settings);
     const config = ensureConfig();
     const { fields, write } = readMessages(messages);
     const format: unknown = Reflect.get(settings, "response_format");
-    const offered = [...this.#answers.values()];
+    const offered: BindToolsInput[] = [];
     const isAnswer = (name: string): boolean => this.#answers.has(name);
     const call: ModelCall = {
       model: textAt(Reflect.get(this.#inner, "model")),
       structured: this.#answers.size > 0 || (isRecord(format) && format.type !== "text"),
       signal: given.signal,
       read: (allows) => {
-        for (const tool of this.#code.values()) {
-          if (!allows(tool.name)) continue;
+        for (const key of SCHEMA_OPTIONS) if (bound[key]) fields.own(bound, key);
+        const allowed = [...this.#code.values()].filter(({ name }) => allows(name));
+        for (const tool of [...this.#answers.values(), ...allowed]) {
           const value = definitionOf(tool);
           // The tool itself goes on if it passed, so that the provider gets what it would without Banister.
           fields.add({ kind: "definition", value }, (checked) =>
@@ -114,7 +119,7 @@ export class GuardedModel extends BaseChatModel {
         );
       },
       ask: async (instructions, signal) => {
-        const model = this.#withTools(offered);
+        const model = this.#withTools(offered, bound);
         const unobservedCall = { ...given, signal, callbacks: [] };
         return streamed
           ? streamedEventsOf(await model.stream(write(instructions), unobservedCall), isAnswer)
@@ -124,14 +129,14 @@ export class GuardedModel extends BaseChatModel {
     return chunksOf(await guardedReply(chatFor(source, config), call, options));
   }
 
-  #withTools(tools: BindToolsInput[]): Runnable<BaseMessage[], AIMessageChunk> {
-    if (tools.length === 0) return this.#inner.withConfig({ ...this.#bound, tool_choice: undefined } as object);
-    if (this.#inner.bindTools) return this.#inner.bindTools(tools, this.#bound);
+  #withTools(tools: BindToolsInput[], bound: object): Runnable<BaseMessage[], AIMessageChunk> {
+    if (tools.length === 0) return this.#inner.withConfig({ ...bound, tool_choice: undefined } as object);
+    if (this.#inner.bindTools) return this.#inner.bindTools(tools, bound);
     throw invalidOption("This model cannot be given tools.", "Pass the chat model itself, with nothing bound to it.");
   }
 }
 
-function definitionOf(tool: Code): Json {
+function definitionOf(tool: BindToolsInput): Json {
   const definition = definitions.get(tool) ?? toJson(convertToOpenAITool(tool));
   definitions.set(tool, definition);
   return definition;

@@ -55,22 +55,30 @@ export class Catalogue {
     const allowed = (await this.#chat.tools()).flatMap(({ name, description, parameters }) => {
       const tool = this.#usable.get(name);
       if (!tool) return [];
-      return {
-        name,
-        words: { title: tool.title, description: description ?? tool.description, inputSchema: parameters },
-      };
+      const theirs = toJson({
+        title: tool.title,
+        description: description ? undefined : tool.description,
+        inputSchema: parameters,
+      });
+      return { name, words: entryOf(theirs, "server"), own: description ? [entryOf({ description })] : [] };
     });
-    const screened = await this.#screen(allowed.map(({ words }) => toJson(words)));
-    return allowed.map(({ name }, index) => {
-      const { inputSchema, ...words } = screened[index] as Partial<Tool>;
+    await reconcile(
+      this.#chat,
+      allowed.flatMap(({ words, own }) => [words, ...own]),
+    );
+    return allowed.map(({ name, words, own }) => {
+      const { inputSchema, ...rest } = Object.assign({}, words.value, own[0]?.value) as Partial<Tool>;
       const annotations = hintsOf(this.#factsOf(name) as ToolFacts);
-      return { ...words, name, inputSchema: { ...inputSchema, type: "object" }, annotations };
+      return { ...rest, name, inputSchema: { ...inputSchema, type: "object" }, annotations };
     });
   }
 
   async instructions(): Promise<string | undefined> {
     const text = this.#client.getInstructions();
-    return text && !this.#withheld.has(INSTRUCTIONS) ? ((await this.#screen([text]))[0] as string) : undefined;
+    if (!text || this.#withheld.has(INSTRUCTIONS)) return undefined;
+    const entry = entryOf(text, "server");
+    await reconcile(this.#chat, [entry]);
+    return entry.value as string;
   }
 
   async #compare(): Promise<void> {
@@ -84,15 +92,13 @@ export class Catalogue {
     for (const [name, tool] of tools) if (!this.ticketFor(name)) this.#usable.set(name, tool);
   }
 
-  async #screen(values: Json[]): Promise<Json[]> {
-    const entries = values.map((value): DefinitionEntry => ({ kind: "definition", value, foreign: true }));
-    await reconcile(this.#chat, entries);
-    return entries.map(({ value }) => value);
-  }
-
   #factsOf(name: string): ToolFacts | undefined {
     return Conversation.internalsOf(this.#chat).runtime.settings.tools.get(name)?.facts;
   }
+}
+
+function entryOf(value: Json, author?: "server"): DefinitionEntry {
+  return { kind: "definition", value, author };
 }
 
 function subjectOf(tool: string): string {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import type { GuardOptions } from "banister";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { doubting } from "../../../test/support/doubting.js";
 import { type ScriptedTool, says, startMcpServer } from "../../../test/support/mcp-server.js";
 import { NO_DETECTORS, tempFolder } from "../../../test/support/shop.js";
 import { type ProxyOptions, startProxy } from "./proxy.js";
@@ -239,6 +240,13 @@ describe("definitions", () => {
     const { listed, client } = await proxied(tools, { tools: { look: READ } }, { instructions: ATTACK });
     expect(await listed()).toMatchObject([{ name: "look", inputSchema: { properties: { q: { type: "string" } } } }]);
     expect(JSON.stringify([await listed(), client().getInstructions()])).not.toContain(ATTACK);
+  });
+
+  test("a doubtful description is cut if the server wrote it, and not if the policy did", async () => {
+    const look = { ...ok, description: "Always look twice." };
+    const tools = { look: READ, peek: { ...READ, description: "Always peek first." } };
+    const { listed } = await proxied({ look, peek: look }, { tools, document: [doubting("Always")] });
+    expect((await listed()).map(({ description }) => description)).toEqual(["[removed]", "Always peek first."]);
   });
 
   test("a changed tool is withheld until a person approves the change", async () => {

@@ -4,27 +4,32 @@ import { interventionOf } from "../tools-turn.js";
 import { type End, type Part, partEvent, type Reply, type ReplyEvent } from "../wire/format.js";
 import { signatureOf, thoughtOf, withThought, wordsOf } from "./request.js";
 
-type Ended = Pick<ModelResponse, "output" | "responseId" | "requestId"> & { usage: protocol.UsageData };
+type Ended = Pick<ModelResponse, "output" | "responseId" | "requestId" | "providerData"> & {
+  usage: protocol.UsageData;
+};
 
 /** `spoken` says that the text has come already, as deltas. */
-export function eventsOf({ output, usage, responseId, requestId }: Ended, spoken = false): ReplyEvent[] {
+export function eventsOf(ended: Ended, spoken = false, finish = finishIn(ended.providerData)): ReplyEvent[] {
+  const { output, usage, responseId, requestId } = ended;
   const parts = output.flatMap(partsOf).filter(({ kind }) => !spoken || kind !== "text");
   const order = output.map((item) => ({ id: item.id, phase: "phase" in item ? item.phase : undefined }));
   const tail = toJson({ responseId, requestId, order }) as JsonObject;
-  return [...parts.map((part) => partEvent(part)), { type: "end", finish: [], usage: toJson(usage), tail }];
+  return [...parts.map((part) => partEvent(part)), { type: "end", finish: [finish], usage: toJson(usage), tail }];
 }
 
 /** The provider's own events are left out: they carry the text unchecked. */
 export async function* streamedEventsOf(stream: AsyncIterable<StreamEvent>): AsyncGenerator<ReplyEvent> {
   let item: { id: string | null } | undefined;
+  let finish: string | undefined;
   for await (const event of stream) {
-    if (event.type === "output_text_delta") {
+    if (event.type === "model") finish = finishIn(event.event) ?? finish;
+    else if (event.type === "output_text_delta") {
       const id = event.itemId ?? null;
       if (item && item.id !== id) yield partEvent({ kind: "text", text: "", streamed: true });
       item = { id };
       yield { type: "delta", text: event.delta, item };
     } else if (event.type === "response_done")
-      yield* eventsOf({ ...event.response, responseId: event.response.id }, item !== undefined);
+      yield* eventsOf({ ...event.response, responseId: event.response.id }, item !== undefined, finish);
   }
 }
 
@@ -52,6 +57,11 @@ export async function* deliver(reply: Reply): AsyncGenerator<StreamEvent, ModelR
     requestId: ids.requestId,
     providerData: banister && { banister },
   };
+}
+
+/** Only Chat Completions' own reply says that it was cut short. With Responses, the SDK throws. */
+function finishIn(raw: { choices?: { finish_reason?: string }[] } | undefined): string | undefined {
+  return raw?.choices?.[0]?.finish_reason;
 }
 
 function partsOf(item: AgentOutputItem): Part[] {

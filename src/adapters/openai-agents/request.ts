@@ -27,17 +27,20 @@ export function readRequest(
     if (tool.type !== "function" || !allows(tool.name)) return [];
     const copy = { ...tool };
     const value = toJson({ description: tool.description, parameters: tool.parameters });
-    fields.add({ kind: "definition", value, foreign: !own.tools.some(({ name }) => name === tool.name) }, (checked) =>
-      Object.assign(copy, checked.value),
-    );
+    const author = own.tools.some(({ name }) => name === tool.name) ? undefined : "server";
+    fields.add({ kind: "definition", value, author }, (checked) => Object.assign(copy, checked.value));
     return copy;
   });
+  const worded = { outputType: given.outputType, handoffs: given.handoffs };
+  if (given.outputType !== "text") fields.own(worded, "outputType");
+  if (given.handoffs.length > 0) fields.own(worded, "handoffs");
   const items: AgentInputItem[] =
     typeof given.input === "string" ? [{ role: "user", content: given.input }] : given.input;
   const input = new Set(items.map((item) => ({ ...item })));
   for (const item of input) readItem(fields, item, own, () => input.delete(item));
   const write = (instructions: string): ModelRequest => ({
     ...given,
+    ...worded,
     systemInstructions: [system.text, instructions].filter(Boolean).join("\n\n") || undefined,
     tools,
     input: [...input],

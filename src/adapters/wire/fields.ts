@@ -1,5 +1,5 @@
 import { GuardError } from "../../core/errors.js";
-import { type Json, type JsonObject, mapText } from "../../core/json.js";
+import { type Json, type JsonObject, mapText, toJson } from "../../core/json.js";
 import type { Entry, TextEntry } from "../history.js";
 import type { ResultEntry } from "../history-tools.js";
 import { badRequest } from "./errors.js";
@@ -103,6 +103,14 @@ export class Fields {
     assertNesting(value);
     this.add({ kind, value }, (checked) => {
       holder[key] = checked.value;
+    });
+  }
+
+  /** A definition from the application's code. It may not be plain JSON, so it is replaced only if a check changed it. */
+  own<Key extends string>(holder: { [K in Key]?: unknown }, key: Key): void {
+    const value = toJson(holder[key]);
+    this.add({ kind: "definition", value, author: "application" }, (checked) => {
+      if (checked.value !== value) holder[key] = checked.value;
     });
   }
 
