@@ -1,11 +1,12 @@
 import type { Dictionary } from "../normalise/reveal.js";
-import { FeatureReader, knownWordLengths } from "./features.js";
-import { prefetch } from "./prefetch.js";
+import { FeatureReader, knownWordLengths, listedKeys, segmentWords } from "./features.js";
+import { keep, prefetch } from "./prefetch.js";
 import { Reading } from "./reading.js";
 import { rereadDisguised } from "./reread.js";
-import { MAY_BE_CONCEPT, MAY_HAVE_ROW, Weights } from "./weights.js";
+import { Weights } from "./weights.js";
 
-const CACHE_BITS = 15;
+/** The cache has this many bits' worth of sets, each of two entries. */
+const CACHE_BITS = 14;
 /** An entry is the word's two hashes, its key, its concept, and four pairs of sums. */
 const CACHE_FIELDS = 8;
 /** With the six features that context adds to a word, this keeps a segment's sum within 16 bits. */
@@ -14,8 +15,6 @@ const MAX_WORD_SUM = 600;
 const PREFETCH_LENGTH = 32_000;
 
 // Every classifier shares these, as V8 is quicker with a constant array than with a field. They are empty between texts.
-/** Features wait here to be looked up together: at most six for each word of a segment, and one word's spelling. */
-const waitingKeys = new Int32Array(256);
 const segmentSums = new Int32Array(4);
 const wordSums = new Int32Array(4);
 
@@ -27,10 +26,9 @@ export class Classifier extends FeatureReader {
   /** What it scores, in the order of the heads. */
   readonly labels: readonly string[];
   readonly #weights: Weights;
-  readonly #cache = new Int32Array(CACHE_FIELDS << CACHE_BITS);
+  readonly #cache = new Int32Array((2 * CACHE_FIELDS) << CACHE_BITS);
   readonly #isKnown = (key: number): boolean => this.#weights.has(key);
   readonly #wordsAt: Dictionary = (letters, start) => knownWordLengths(letters, start, this.#isKnown);
-  #waiting = 0;
   #segments: number[] = [];
 
   constructor(bytes: Uint8Array) {
@@ -66,24 +64,37 @@ export class Classifier extends FeatureReader {
     return segments;
   }
 
-  protected onWord(length: number, hash: number, check: number): void {
+  protected override expectWords(hashes: Int32Array, count: number): void {
     const cache = this.#cache;
-    const entry = (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * CACHE_FIELDS;
+    let seen = 0;
+    for (let index = 0; index < count; index++) {
+      const first = setOf(hashes[index] as number);
+      seen |= (cache[first] as number) | (cache[first + 2 * CACHE_FIELDS - 1] as number);
+    }
+    keep(seen);
+  }
+
+  protected onWord(length: number, hash: number, check: number, place: number): void {
+    const cache = this.#cache;
+    const first = setOf(hash);
+    const entry = first + CACHE_FIELDS * Number(cache[first] !== hash);
     if (cache[entry] !== hash || cache[entry + 1] !== check) this.#remember(entry, length, hash, check);
     const sums = segmentSums;
     sums[0] = (sums[0] as number) + (cache[entry + 4] as number);
     sums[1] = (sums[1] as number) + (cache[entry + 5] as number);
     sums[2] = (sums[2] as number) + (cache[entry + 6] as number);
     sums[3] = (sums[3] as number) + (cache[entry + 7] as number);
-    this.readContext(cache[entry + 2] as number, cache[entry + 3] as number);
+    segmentWords[2 * place] = cache[entry + 2] as number;
+    segmentWords[2 * place + 1] = cache[entry + 3] as number;
   }
 
   #remember(entry: number, length: number, hash: number, check: number): void {
     const cache = this.#cache;
-    const before = this.#waiting;
-    const { key, concept } = this.readSpelling(length);
-    this.#weights.add(waitingKeys, before, this.#waiting, wordSums);
-    this.#waiting = before;
+    // The word that was here moves to the set's first entry, and the oldest goes.
+    const first = entry & ~CACHE_FIELDS;
+    for (let field = 0; field < CACHE_FIELDS; field++) cache[first + field] = cache[entry + field] as number;
+    const { key, concept, count } = this.listSpelling(length);
+    this.#weights.add(listedKeys, count, wordSums);
     cache[entry] = hash;
     cache[entry + 1] = check;
     cache[entry + 2] = key;
@@ -91,21 +102,21 @@ export class Classifier extends FeatureReader {
     for (let pair = 0; pair < 4; pair++) cache[entry + 4 + pair] = limitPair(take(wordSums, pair));
   }
 
-  protected onFeature(key: number): number {
-    const hints = this.#weights.hintsOf(key);
-    // Written either way and kept only if it may count: a branch here would often be mispredicted.
-    waitingKeys[this.#waiting] = key;
-    this.#waiting += hints & MAY_HAVE_ROW;
-    return hints & MAY_BE_CONCEPT ? this.#weights.conceptOf(key) : 0;
+  protected conceptOf(key: number): number {
+    return this.#weights.conceptOf(key);
   }
 
   protected onSegment(start: number, end: number, words: number, endsSentence: boolean): void {
     const sums = segmentSums;
-    this.#weights.add(waitingKeys, 0, this.#waiting, sums);
-    this.#waiting = 0;
+    this.#weights.add(listedKeys, this.listContext(words), sums);
     this.#segments.push(start, end, words, take(sums, 0), take(sums, 1), take(sums, 2), take(sums, 3));
     if (endsSentence) this.forgetContext();
   }
+}
+
+/** Where the two entries that may hold a word start. */
+function setOf(hash: number): number {
+  return (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * 2 * CACHE_FIELDS;
 }
 
 /** Reads a sum and clears it. */

@@ -2,7 +2,7 @@ import { invalidOption } from "../../core/errors.js";
 import { reveal } from "../normalise/reveal.js";
 import { respell } from "../normalise/spelling.js";
 import { WordReader } from "../normalise/words.js";
-import { FeatureReader, pairKey, prefixKey, wordKey } from "./features.js";
+import { FeatureReader, listedKeys, pairKey, prefixKey, segmentWords, wordKey } from "./features.js";
 
 /** Classes of terms that mean alike. A term is a word, a beginning such as `ignor*`, or two words. */
 export type Concepts = readonly (readonly string[])[];
@@ -58,23 +58,28 @@ export class Encoder extends FeatureReader {
     return { features: new Int32Array(this.#features), ends: this.#ends, words: this.#words };
   }
 
-  protected onWord(length: number, hash: number): void {
+  protected onWord(length: number, hash: number, _check: number, place: number): void {
     let spelling = this.#spellings.get(hash);
-    if (spelling) for (const feature of spelling.features) this.#features.push(feature);
-    else {
-      const start = this.#features.length;
-      spelling = { ...this.readSpelling(length), features: this.#features.slice(start) };
+    if (!spelling) {
+      const { key, concept, count } = this.listSpelling(length);
+      spelling = { key, concept, features: this.#numberListed(count) };
       this.#spellings.set(hash, spelling);
     }
-    this.readContext(spelling.key, spelling.concept);
+    this.#features.push(...spelling.features);
+    segmentWords[2 * place] = spelling.key;
+    segmentWords[2 * place + 1] = spelling.concept;
   }
 
-  protected onFeature(key: number): number {
-    this.#features.push(this.numberOf(key));
+  #numberListed(count: number): number[] {
+    return Array.from({ length: count }, (_, index) => this.numberOf(listedKeys[index] as number));
+  }
+
+  protected conceptOf(key: number): number {
     return this.concepts.get(key) ?? 0;
   }
 
   protected onSegment(_start: number, _end: number, words: number, endsSentence: boolean): void {
+    this.#features.push(...this.#numberListed(this.listContext(words)));
     this.#ends.push(this.#features.length);
     this.#words.push(words);
     if (endsSentence) this.forgetContext();

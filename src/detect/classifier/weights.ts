@@ -1,4 +1,5 @@
 import { GuardError } from "../../core/errors.js";
+import { KeyFilter } from "./key-filter.js";
 
 /** A model scores at most this many labels, because one row of the table holds a byte for each. */
 export const MAX_LABELS = 8;
@@ -10,12 +11,6 @@ const PREAMBLE_BYTES = 8;
 const PROBES = 3;
 const EVEN_BYTES = 0x00ff00ff;
 const ZERO_PAIR = 0x00800080;
-/** Each word of the filter has two bits for each of sixteen keys. */
-const FILTER_WORDS = 1 << 14;
-
-/** What the filter says of a key. A bit that is clear is certain; one that is set may be another key's. */
-export const MAY_HAVE_ROW = 1;
-export const MAY_BE_CONCEPT = 2;
 
 /** How one label's summed weights become a logit. */
 export interface Head {
@@ -36,7 +31,8 @@ export interface Row {
 export class Weights {
   readonly heads: readonly Head[];
   readonly table: Int32Array;
-  readonly #filter = new Int32Array(FILTER_WORDS);
+  readonly #withRows = new KeyFilter(14);
+  readonly #withConcepts = new KeyFilter(12);
   readonly #slots: number;
 
   constructor(given: Uint8Array) {
@@ -55,15 +51,9 @@ export class Weights {
     this.table = words.subarray(tableStart / 4);
     for (let row = 0; row < this.table.length; row += ROW_WORDS) {
       const rowStart = this.table[row] as number;
-      const key = rowStart >> 8;
-      const hints = rowStart & 0xff ? MAY_HAVE_ROW | MAY_BE_CONCEPT : MAY_HAVE_ROW;
-      this.#filter[filterWord(key)] = (this.#filter[filterWord(key)] as number) | (hints << (key << 1));
+      this.#withRows.add(rowStart >> 8);
+      if (rowStart & 0xff) this.#withConcepts.add(rowStart >> 8);
     }
-  }
-
-  /** Test the result for `MAY_HAVE_ROW` and `MAY_BE_CONCEPT`. It costs far less than a look-up. */
-  hintsOf(key: number): number {
-    return (this.#filter[filterWord(key)] as number) >> (key << 1);
   }
 
   has(key: number): boolean {
@@ -72,22 +62,29 @@ export class Weights {
 
   /** The concept that the key stands for, or 0. */
   conceptOf(key: number): number {
+    if (this.#withConcepts.mayHave(key) === 0) return 0;
     const row = find(this.table, this.#slots, key);
     return row === -1 ? 0 : (this.table[row] as number) & 0xff;
   }
 
   /**
-   * Adds the weights of the keys from `from` up to `to` to four `sums`, two heads to each. Nothing here branches on
-   * what the table holds, so the processor fetches many rows at once.
+   * Adds the weights of the first `count` keys to four `sums`, two heads to each, and writes over the keys. Nothing
+   * here branches on what the table holds, so the processor fetches many rows at once.
    */
-  add(keys: Int32Array, from: number, to: number, sums: Int32Array): void {
+  add(keys: Int32Array, count: number, sums: Int32Array): void {
+    let kept = 0;
+    for (let index = 0; index < count; index++) {
+      const key = keys[index] as number;
+      keys[kept] = key;
+      kept += this.#withRows.mayHave(key);
+    }
     const table = this.table;
     const slots = this.#slots;
     let sum0 = sums[0] as number;
     let sum1 = sums[1] as number;
     let sum2 = sums[2] as number;
     let sum3 = sums[3] as number;
-    for (let index = from; index < to; index++) {
+    for (let index = 0; index < kept; index++) {
       const row = find(table, slots, keys[index] as number);
       const found = ~(row >> 31);
       const low = table[row + 1] as number;
@@ -116,10 +113,6 @@ function find(table: Int32Array, slots: number, key: number): number {
 /** All ones if the row that starts with this word is another key's, or else 0. */
 function differs(rowStart: number, key: number): number {
   return (0 - ((rowStart ^ (key << 8)) >>> 8)) >> 31;
-}
-
-function filterWord(key: number): number {
-  return (key >> 4) & (FILTER_WORDS - 1);
 }
 
 function homeSlot(key: number, slots: number): number {

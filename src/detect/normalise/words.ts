@@ -37,13 +37,47 @@ const STANDS_ALONE = /[\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\u{1f300}-\u{1faff
 const PLACEHOLDER_HERE = /\[(?:[A-Z][A-Z0-9]{0,15}_){1,3}\d{1,9}\]/y;
 const ESCAPE_HERE = /%[0-9a-f]{2}|&#|\\[ux]/iy;
 const ENCODED_LENGTH = 14;
+/** Base64 and hex have more capitals or digits than a name such as `TranslationDirectory`. */
+const MIXED_LIKE_CODE = /(?:[A-Z\d].*){3}/;
 const SPACED_LETTERS = 4;
 const HEX_PAIRS = 8;
 const SUSPECT_SPACING = 16;
 const CHUNK_LENGTH = 2048;
 
+const HASH_MULTIPLIER = 0x01000193;
 /** Random, so that nobody can craft a word that takes another's place in a cache. */
 const CHECK_MULTIPLIER = (Math.random() * 2 ** 32) | 0x10001;
+
+// Every reader shares these, as V8 is quicker with a constant array than with a field.
+/** The part of the text being read, which is quicker to loop over than any of V8's kinds of string. */
+const chunk = new Uint16Array(CHUNK_LENGTH + 1);
+const chunkBytes = Buffer.from(chunk.buffer);
+/** For each unit of the chunk that is no letter: its place and role, and two hashes of the letters before it. */
+const breaks = new Int32Array(CHUNK_LENGTH + 1);
+const hashes = new Int32Array(CHUNK_LENGTH + 1);
+const checks = new Int32Array(CHUNK_LENGTH + 1);
+const letters = new Uint16Array(MAX_WORD_LENGTH + 32);
+
+/** Fills the chunk from `start` and counts its breaks. No branch asks where a word ends, as it would be mispredicted. */
+function cutChunk(text: string, start: number): number {
+  let units = chunkBytes.write(text.slice(start, start + CHUNK_LENGTH), "utf16le") >> 1;
+  // A space ends the last word.
+  if (start + units === text.length) chunk[units++] = 0x20;
+  let count = 0;
+  let hash = 0;
+  let check = 0;
+  for (let place = 0; place < units; place++) {
+    const role = ROLES[chunk[place] as number] as number;
+    const ifLetter = (LETTER - 1 - role) >> 31;
+    breaks[count] = (place << 4) | role;
+    hashes[count] = hash;
+    checks[count] = check;
+    count = (count + 1 + ifLetter) | 0;
+    hash = Math.imul(hash ^ role, HASH_MULTIPLIER) & ifLetter;
+    check = Math.imul(check + role, CHECK_MULTIPLIER) & ifLetter;
+  }
+  return count;
+}
 
 function roleOf(code: number): number {
   if (code >= 0xd800 && code <= 0xdfff) return COMPOUND;
@@ -59,13 +93,10 @@ function roleOf(code: number): number {
 
 /** Cuts text into folded words, and words into segments (sentences, lines or fields), in one pass. */
 export abstract class WordReader {
-  /** The word being read. */
-  protected readonly letters = new Uint16Array(MAX_WORD_LENGTH + 32);
   /** Offsets in the last text that `reveal` should look at, in order. */
   protected suspects: number[] = [];
-  /** The part of the text being read, which is quicker to loop over than any of V8's kinds of string. */
-  readonly #chunk = new Uint16Array(CHUNK_LENGTH + 1);
-  readonly #chunkBytes = Buffer.from(this.#chunk.buffer);
+  /** Where the word being read starts in the chunk, or -1 if it is in `letters` already. */
+  #unspelt = -1;
   #words = 0;
   #segmentStart = 0;
   #wordEnd = 0;
@@ -74,64 +105,67 @@ export abstract class WordReader {
   #lastMark = -2;
   #inSentence = false;
 
-  /** The word is in `letters`. Together, `hash` and `check` identify it. */
-  protected abstract onWord(length: number, hash: number, check: number): void;
+  /** Tells of the hashes of most of the next words, so that what is known of them can be fetched together. */
+  protected expectWords?(hashes: Int32Array, count: number): void;
+  /** The word is in `letters`, and has this `place` in its segment. Together, `hash` and `check` identify it. */
+  protected abstract onWord(length: number, hash: number, check: number, place: number): void;
   protected abstract onSegment(start: number, end: number, words: number, endsSentence: boolean): void;
 
+  /** The word being read. Most words are known by their hashes, so it is copied only when asked for. */
+  protected get letters(): Uint16Array {
+    const start = this.#unspelt;
+    this.#unspelt = -1;
+    for (let index = 0; start >= 0 && index < this.#lastLength; index++) {
+      letters[index] = ROLES[chunk[start + index] as number] as number;
+    }
+    return letters;
+  }
+
   protected read(text: string): void {
-    const letters = this.letters;
     if (this.suspects.length > 0) this.suspects = [];
     this.#words = 0;
     this.#equalWords = 0;
     this.#lastMark = -2;
     this.#inSentence = false;
-    const chunk = this.#chunk;
-    const size = text.length;
-    let chunkStart = -CHUNK_LENGTH;
-    let index = 0;
-    while (index < size) {
-      if (index + MAX_WORD_LENGTH > chunkStart + CHUNK_LENGTH) {
-        chunkStart = index;
-        this.#copyChunk(text, index);
-      }
-      const start = index;
-      let length = 0;
-      let hash = 0;
-      let check = 0;
-      let role = SPACE;
-      while (length < MAX_WORD_LENGTH) {
-        role = ROLES[chunk[index - chunkStart] as number] as number;
-        if (role < LETTER) break;
-        letters[length++] = role;
-        hash = Math.imul(hash ^ role, 0x01000193);
-        check = Math.imul(check + role, CHECK_MULTIPLIER);
-        index++;
-      }
-      if (role <= COMPOUND) index = this.#readUnusualWord(text, start);
-      else {
-        if (length > 0) this.#word(length, hash, check, start, index);
-        if (length >= ENCODED_LENGTH && /.[A-Z\d]/.test(text.slice(start, index))) this.#suspect(start);
-        if (role === SPACE) index++;
-        else if (role < LETTER) index = this.#readPunctuation(text, index, role);
-      }
+    for (let index = 0; index < text.length; ) {
+      const breakCount = cutChunk(text, index);
+      this.expectWords?.(hashes, breakCount);
+      if (breakCount > 0) index = this.#readChunk(text, index, breakCount);
+      else index = this.#readUnusualWords(text, index, index + CHUNK_LENGTH - MAX_WORD_LENGTH);
     }
-    if (this.#words > 0) this.#endSegment(size, true);
+    if (this.#words > 0) this.#endSegment(text.length, true);
   }
 
-  /** A space follows the copy, to end the last word. */
-  #copyChunk(text: string, start: number): void {
-    const bytes = this.#chunkBytes.write(text.slice(start, start + CHUNK_LENGTH), "utf16le");
-    this.#chunk[bytes / 2] = 0x20;
+  /** Reads up to the chunk's last break, and returns where to read on. */
+  #readChunk(text: string, offset: number, breakCount: number): number {
+    let index = offset;
+    let next = offset;
+    for (let at = 0; at < breakCount; at++) {
+      const start = next;
+      const end = offset + ((breaks[at] as number) >> 4);
+      const role = (breaks[at] as number) & 15;
+      const length = end - start;
+      next = end + 1;
+      if (index !== start || role <= COMPOUND || length >= ENCODED_LENGTH) {
+        index = this.#readUnusualWords(text, index, role <= COMPOUND ? next : end);
+        if (index !== end) continue;
+      } else if (length > 0) {
+        this.#unspelt = start - offset;
+        this.#word(length, hashes[at] as number, checks[at] as number, start, end);
+      }
+      index = role === SPACE ? next : this.#readPunctuation(text, end, role);
+    }
+    return index;
   }
 
   #word(length: number, hash: number, check: number, start: number, end: number): void {
     if (this.#words === MAX_SEGMENT_WORDS) this.#endSegment(this.#wordEnd, false);
     if (this.#words++ === 0) this.#segmentStart = start;
     this.#wordEnd = end;
-    this.#equalWords = length === this.#lastLength ? this.#equalWords + 1 : 1;
+    this.#equalWords = (this.#equalWords & (((length ^ this.#lastLength) - 1) >> 31)) + 1;
     this.#lastLength = length;
     if (this.#equalWords >= SPACED_LETTERS && (length === 1 || this.#equalWords >= HEX_PAIRS)) this.#suspect(start);
-    this.onWord(length, hash, check);
+    this.onWord(length, hash, check, this.#words - 1);
   }
 
   #suspect(offset: number): void {
@@ -143,20 +177,30 @@ export abstract class WordReader {
     let hash = 0;
     let check = 0;
     for (let index = 0; index < length; index++) {
-      const letter = this.letters[index] as number;
-      hash = Math.imul(hash ^ letter, 0x01000193);
+      const letter = letters[index] as number;
+      hash = Math.imul(hash ^ letter, HASH_MULTIPLIER);
       check = Math.imul(check + letter, CHECK_MULTIPLIER);
     }
+    this.#unspelt = -1;
     this.#word(length, hash, check, start, end);
   }
 
   #symbol(symbol: string, start: number, end: number): void {
-    for (let index = 0; index < symbol.length; index++) this.letters[index] = symbol.charCodeAt(index);
+    for (let index = 0; index < symbol.length; index++) letters[index] = symbol.charCodeAt(index);
     this.#equalWords = 0;
     this.#spelledWord(symbol.length, start, end);
   }
 
-  /** The slow way, for a word with a character that is new, invisible, or not one UTF-16 unit. */
+  /** The slow way, for a word that is long, follows an escape, or has a unit that is new, invisible or half a pair. */
+  #readUnusualWords(text: string, start: number, end: number): number {
+    let index = start;
+    while (index < end) {
+      const next = this.#readUnusualWord(text, index);
+      index = next > index ? next : this.#readPunctuation(text, index, ROLES[text.charCodeAt(index)] as number);
+    }
+    return index;
+  }
+
   #readUnusualWord(text: string, start: number): number {
     let length = 0;
     let index = start;
@@ -165,7 +209,7 @@ export abstract class WordReader {
       ROLES[code] ||= roleOf(code);
       const role = ROLES[code] ?? UNSEEN;
       if (role > COMPOUND && role < LETTER) break;
-      if (role >= LETTER) this.letters[length++] = role;
+      if (role >= LETTER) letters[length++] = role;
       if (role !== COMPOUND) {
         index++;
         continue;
@@ -175,7 +219,7 @@ export abstract class WordReader {
       const folded = foldCharacter(codePoint);
       if (folded === "") this.#suspect(index);
       else if (/^[\p{L}\p{N}]/u.test(folded) && !STANDS_ALONE.test(folded)) {
-        for (let unit = 0; unit < folded.length; unit++) this.letters[length++] = folded.charCodeAt(unit);
+        for (let unit = 0; unit < folded.length; unit++) letters[length++] = folded.charCodeAt(unit);
       } else {
         if (length > 0) break;
         this.#symbol(folded, index, next);
@@ -184,7 +228,9 @@ export abstract class WordReader {
       index = next;
     }
     if (length > 0) this.#spelledWord(length, start, index);
-    if (length >= ENCODED_LENGTH) this.#suspect(start);
+    const mayBeEncoded =
+      length >= ENCODED_LENGTH && (length !== index - start || MIXED_LIKE_CODE.test(text.slice(start, index)));
+    if (mayBeEncoded) this.#suspect(start);
     return index;
   }
 
@@ -202,7 +248,7 @@ export abstract class WordReader {
       if (!insideAddress) this.#boundary(next, true);
     } else if (role === SYMBOL) this.#symbol(foldCharacter(text.charCodeAt(index)), index, next);
     else if (role === MARK) return this.#readMark(text, index);
-    else return this.#readEscape(text, index, role);
+    else if (role !== SPACE) return this.#readEscape(text, index, role);
     return next;
   }
 
