@@ -157,6 +157,7 @@ export function logDecision(
     tool: call.tool,
     args: session.mask(argumentsOf(call)),
     role: call.role,
+    tools: session.row.tools === null ? undefined : JSON.parse(session.row.tools),
     turn: call.turn,
     ticket: call.ticket,
     record: session.maskAnything(record),

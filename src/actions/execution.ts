@@ -9,6 +9,7 @@ import type { ToolFacts } from "../core/tool-facts.js";
 import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
 import type { Permit } from "./checkpoint.js";
 import { conclude } from "./conclude.js";
+import { runAsTool } from "./delegation.js";
 import type { Outcome } from "./outcome.js";
 import type { GateParts, ScreenedResult } from "./parts.js";
 import type { Observation } from "./provenance/observation.js";
@@ -37,7 +38,7 @@ export async function execute(parts: GateParts, permit: Permit, run: Run): Promi
     let latest: Promise<unknown> | undefined;
     const once = (): Promise<unknown> => {
       const controller = new AbortController();
-      latest = (async () => run({ ...permit.context, signal: controller.signal }))();
+      latest = runAsTool(call.conversation, () => run({ ...permit.context, signal: controller.signal }));
       return withDeadline(latest, { what: `The tool ${call.tool}`, timeoutMs: tool.timeoutMs, controller });
     };
     let report = await reportOf(once());

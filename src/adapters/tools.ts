@@ -13,7 +13,6 @@ import type { Problem } from "../core/schema.js";
 import { Conversation } from "../guard/conversation.js";
 import { Recall } from "./history-memory.js";
 import { withoutStripped } from "./tools-arguments.js";
-import { runAsTool } from "./tools-delegation.js";
 import { assertWireOptions, WIRE_OPTION_KEYS, type WireOptions } from "./wire/exchange.js";
 
 /** What every framework adapter takes. */
@@ -76,8 +75,7 @@ export async function callThroughGate(
 ): Promise<Outcome> {
   const recall = await Recall.of(chat);
   const { callId, name, args } = call;
-  const code = runnerOf(recall, call, tool) ?? (recall.engine.parts.tools.get(name)?.definition.run as Run | undefined);
-  const run = code && (((context) => runAsTool(chat.id, () => code(context))) satisfies Run);
+  const run = runnerOf(recall, call, tool) ?? (recall.engine.parts.tools.get(name)?.definition.run as Run | undefined);
   const outcome = (await blockIfInvalid(recall, call, tool)) ?? (await chat.call(name, args, { callId, run }));
   onOutcome?.(name, outcome);
   return outcome;

@@ -12,6 +12,8 @@ export interface Message {
   findings?: Finding[];
   /** Refused, so shown to reviewers but never to the model. */
   withheld?: true;
+  /** For `user`: a tool passed it to an agent of its own, so the model wrote it. */
+  delegated?: true;
   /** For `tool`: the call that `text` answers. */
   call?: { id: string; tool: string; args: Json; status: string };
 }

@@ -14,12 +14,16 @@ export function notVerbatim(
   fields: readonly string[],
   history: readonly Message[],
 ): Problem[] {
-  const written = fields.length === 0 ? [] : history.filter(({ role }) => role === "user" || role === "reviewer");
+  const written = fields.length === 0 ? [] : history.filter(isByPerson);
   return fields.flatMap((field) => {
     const words = typeof value[field] === "string" ? tidy(value[field]) : "";
     if (words === "" || written.some(({ text }) => standsWhole(words, tidy(text)))) return [];
     return { field, message: "must be the user's own words, whole; ask them for the exact text" };
   });
+}
+
+function isByPerson({ role, delegated }: Message): boolean {
+  return role === "reviewer" || (role === "user" && !delegated);
 }
 
 function standsWhole(words: string, text: string): boolean {

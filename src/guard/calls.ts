@@ -1,6 +1,7 @@
 import type { Proposal } from "../actions/admission.js";
 import { findOriginal } from "../actions/call.js";
 import { Permit } from "../actions/checkpoint.js";
+import { isInsideTool } from "../actions/delegation.js";
 import { execute, finish, type Report, type Run } from "../actions/execution.js";
 import { passGate } from "../actions/gate.js";
 import type { Outcome } from "../actions/outcome.js";
@@ -34,6 +35,7 @@ export class Calls {
   }
 
   input(caller: Caller, text: string, options: TextOptions | undefined): Promise<Verdict> {
+    if (isInsideTool(caller.id)) return this.#engine.texts.checkDelegated(caller, text, options);
     const key = keyOf(caller);
     return this.#inputs.run(key, async () => {
       try {

@@ -64,10 +64,10 @@ export function checkAttempt(
 ): Promise<Attempt> {
   const { runtime, caller } = Conversation.internalsOf(chat);
   return runtime.use(({ texts }) =>
-    texts.screen(caller, "output", text, options, async (session, screening, spent) => {
+    texts.screen(caller, { stage: "output", text, options }, async (session, { screening, spent, sources }) => {
       const faults = mayRetry ? fixableFaults(screening) : [];
       const regenerated = faults.length > 0;
-      const verdict = await texts.deliver(session, "output", screening, spent, { regenerated });
+      const verdict = await texts.deliver(session, "output", screening, spent, { regenerated, sources });
       return regenerated ? { verdict, corrections: correctionsFor(screening.masked, faults) } : { verdict };
     }),
   );

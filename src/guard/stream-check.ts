@@ -85,7 +85,7 @@ export class StreamCheck {
     }
     const { parts, texts } = this.#engine;
     const verdict = await parts.sessions.write(this.#caller, (session) =>
-      texts.deliver(session, "output", screening, this.#prepared.spent),
+      texts.deliver(session, "output", screening, this.#prepared.spent, { sources: this.#prepared.context.sources }),
     );
     return { verdict, last: verdict.reply ?? (await this.#restore(rest)) };
   }

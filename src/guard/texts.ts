@@ -10,6 +10,7 @@ import { maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
 import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
 import type { Usage } from "../core/usage.js";
+import type { Exposure } from "../core/vault.js";
 import type { Finding, Stage, Verdict } from "../core/verdict.js";
 import type { Reason } from "../review/ticket.js";
 import type { Memory } from "../store/memory.js";
@@ -38,12 +39,26 @@ export interface Prepared {
   spent: Usage[];
 }
 
-interface Screened {
+interface Job {
+  stage: Stage;
+  text: string;
+  options: TextOptions;
+  /** Written as soon as a check turns out to be slow. */
+  meanwhile?: ((session: Session) => void) | undefined;
+  /** Who has met the values in it, if not whoever the stage implies. */
+  exposure?: Exposure;
+}
+
+interface Screened extends Pick<ScreenContext, "sources"> {
   screening: Screening;
   spent: readonly Usage[];
 }
 
-interface Recording {
+/** What the log says of a text besides its screening. */
+interface Recording
+  extends Pick<ScreenContext, "sources">,
+    Pick<DocumentOptions, "private">,
+    Pick<Message, "delegated"> {
   /** The model will write this reply again, so nobody needs to review it. */
   regenerated?: boolean;
 }
@@ -68,28 +83,37 @@ export class Texts {
   }
 
   check(party: Party, stage: Stage, text: string, options: DocumentOptions = {}): Promise<Verdict> {
-    return this.screen(party, stage, text, options, (session, screening, spent) =>
-      this.#conclude(session, stage, text, options, screening, spent),
+    // While slow checks run, other processes must not run tools for this message either.
+    const meanwhile = stage === "input" ? markChecking : undefined;
+    return this.screen(party, { stage, text, options, meanwhile }, (session, screened) =>
+      this.#conclude(session, stage, text, options, screened),
     );
   }
 
-  /** Screens `text`, and has `record` deal with the screening in a session. */
+  /** Checks a prompt that a tool passed on as an input. The model wrote it, so it has none of the user's authority. */
+  checkDelegated(party: Party, text: string, options: TextOptions = {}): Promise<Verdict> {
+    return this.screen(party, { stage: "input", text, options, exposure: "model" }, (session, screened) => {
+      const { screening, spent, sources } = screened;
+      if (screening.verdict.text === undefined) session.row.intake = "refused";
+      return this.deliver(session, "input", screening, spent, { sources, delegated: true });
+    });
+  }
+
+  /** Screens a text, and has `record` deal with the screening in a session. */
   screen<Result>(
     party: Party,
-    stage: Stage,
-    text: string,
-    options: TextOptions,
-    record: (session: Session, screening: Screening, spent: readonly Usage[]) => Promise<Result>,
+    { stage, text, options, meanwhile, exposure }: Job,
+    record: (session: Session, screened: Screened) => Promise<Result>,
   ): Promise<Result> {
+    const screen = this.#settings.screens[stage];
     return inspect<Screened, Result>(this.#parts.sessions, party, {
       size: (options.sources ?? []).reduce((sum, source) => sum + source.text.length, text?.length ?? 0),
       look: (view) =>
-        andThen(this.prepareFrom(view, stage, options), ({ context, spent }) =>
-          andThen(this.#settings.screens[stage].run(text, context), (screening) => ({ screening, spent })),
+        andThen(this.prepareFrom(view, stage, options, exposure), ({ context, spent }) =>
+          andThen(screen.run(text, context), (screening) => ({ screening, spent, sources: context.sources })),
         ),
-      // While slow checks run, other processes must not run tools for this message either.
-      meanwhile: stage === "input" ? markChecking : undefined,
-      record: (session, { screening, spent }) => record(session, screening, spent),
+      meanwhile,
+      record,
     });
   }
 
@@ -97,7 +121,12 @@ export class Texts {
     return this.prepareFrom(await readView(this.#parts.sessions, party), stage, options);
   }
 
-  prepareFrom(view: View, stage: Stage, { signal, sources }: TextOptions = {}): Prepared | Promise<Prepared> {
+  prepareFrom(
+    view: View,
+    stage: Stage,
+    { signal, sources }: TextOptions = {},
+    exposure: Exposure = stage === "input" ? "user" : "model",
+  ): Prepared | Promise<Prepared> {
     const { row, memory } = view;
     const spent: Usage[] = [];
     return andThen(sources && this.#maskSources(view, sources), (masked) => {
@@ -110,7 +139,7 @@ export class Texts {
         sources: masked,
         spend: (usage) => void spent.push(usage),
         originOf: (url) => this.#parts.provenanceOf(memory).originOf(url),
-        mask: view.masker(stage === "input" ? "user" : "model"),
+        mask: view.masker(exposure),
         alsoMask: asMaskingCheck(this.#maskers.fromVault(memory.vault, stage !== "output")),
       };
       return { context, memory, spent };
@@ -134,6 +163,7 @@ export class Texts {
       text,
       ...(findings.length > 0 && { findings }),
       ...(verdict.text === undefined && { withheld: true }),
+      ...(how?.delegated && { delegated: true }),
     });
     if (stage !== "output" || verdict.text === undefined) return verdict;
     return { ...verdict, text: restoreReply(verdict.text, session.memory.vault, this.#settings.reveal) };
@@ -145,7 +175,7 @@ export class Texts {
     stage: Stage,
     { verdict, masked, redacted, marks }: Screening,
     spent: readonly Usage[],
-    { regenerated }: Recording = {},
+    { regenerated, sources, ...more }: Recording = {},
   ): Promise<Verdict> {
     await this.charge(session, spent);
     // Where a stage masks nothing the model gets the text as it is, but the log still does not.
@@ -176,6 +206,8 @@ export class Texts {
         route,
         ticket,
         regenerated: regenerated || undefined,
+        sources: sources && session.mask(sources),
+        ...more,
         judges: spent.length > 0 ? spent : undefined,
       },
       verdict.action,
@@ -193,8 +225,7 @@ export class Texts {
     stage: Stage,
     text: string,
     { label, private: isPrivate }: DocumentOptions,
-    screening: Screening,
-    spent: readonly Usage[],
+    { screening, spent, sources }: Screened,
   ): Promise<Verdict> {
     const { handovers } = this.#parts;
     const { action } = screening.verdict;
@@ -209,7 +240,7 @@ export class Texts {
         ? { kind: "document", text: screening.masked === UNREAD ? UNREAD : text, label, private: isPrivate }
         : stage === "input" && allowed && { kind: "user", text };
     if (observation) session.remember({ observation });
-    const verdict = await this.deliver(session, stage, screening, spent);
+    const verdict = await this.deliver(session, stage, screening, spent, { sources, private: isPrivate });
     const paused = stage === "input" && allowed && handovers.paused(session.row.paused_by);
     if (!paused) return verdict;
     const { findings, scores } = verdict;

@@ -89,18 +89,19 @@ class ConversationReplay {
       else if (type === "call.finished") await this.#finish(event, events[index - 1]);
       else if (type === "admin") await this.#followDoor(event);
       else if (type === "input" || type === "document" || type === "output") {
-        await this.#screen(type, event, isResultOf(event, events[index + 1]));
+        await this.#screen(type, event, isResultOf(event, events[index + 1]) || data.delegated === true);
       }
     }
   }
 
-  async #screen(stage: Stage, event: AuditEvent, isResult: boolean): Promise<void> {
+  /** What is checked `apart` tells the conversation nothing: a result comes with its call, and a tool is not the user. */
+  async #screen(stage: Stage, event: AuditEvent, apart: boolean): Promise<void> {
     // A reply was written with placeholders; anything else was masked on its way in.
     const text = String(stage === "output" ? event.data.text : this.#restore(event.data.text));
-    if (stage === "input") this.#stopped = undefined;
+    if (stage === "input" && !apart) this.#stopped = undefined;
     const sources = (this.#restore(event.data.sources) ?? undefined) as Source[] | undefined;
     const options = { sources, private: event.data.private === true };
-    const verdict = await (isResult ? this.#guard.check(stage, text) : this.#chat()[stage](text, options));
+    const verdict = await (apart ? this.#guard.check(stage, text) : this.#chat()[stage](text, options));
     this.#note(event, stage, decisionOf(verdict));
   }
 
