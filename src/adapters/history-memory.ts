@@ -38,6 +38,24 @@ export class Recall implements View {
     return runtime.use(async (engine) => work(new Recall(engine, caller, await engine.parts.sessions.read(caller))));
   }
 
+  /** `during`, for a conversation that is probably new: `first` shares the session that creates it. */
+  static opening<T>(
+    chat: Conversation,
+    first: (recall: Recall, session: Session) => void,
+    work: (recall: Recall) => Promise<T>,
+  ): Promise<T> {
+    const { runtime, caller } = Conversation.internalsOf(chat);
+    return runtime.use(async (engine) => {
+      const opened = await engine.parts.sessions.write(caller, (session) => {
+        const recall = new Recall(engine, caller, { row: session.row, memory: session.memory });
+        first(recall, session);
+        recall.#saveIn(session);
+        return recall;
+      });
+      return work(opened);
+    });
+  }
+
   static of(chat: Conversation): Promise<Recall> {
     return Recall.during(chat, (recall) => recall);
   }
@@ -66,9 +84,7 @@ export class Recall implements View {
   write<T>(work: (session: Session) => T | Promise<T>): Promise<T> {
     return this.engine.parts.sessions.write(this.caller, async (session) => {
       const result = await work(session);
-      for (const [key, value] of this.#unsaved) session.remember({ note: { key, value } });
-      this.#unsaved.clear();
-      this.#snapshot = { row: this.#snapshot.row, memory: session.memory };
+      this.#saveIn(session);
       return result;
     });
   }
@@ -109,6 +125,12 @@ export class Recall implements View {
 
   async save(): Promise<void> {
     if (this.#unsaved.size > 0) await this.write(() => {});
+  }
+
+  #saveIn(session: Session): void {
+    for (const [key, value] of this.#unsaved) session.remember({ note: { key, value } });
+    this.#unsaved.clear();
+    this.#snapshot = { row: this.#snapshot.row, memory: session.memory };
   }
 
   #kinds(): Set<string> {

@@ -1,48 +1,22 @@
-import { GuardError } from "../core/errors.js";
+import { isInsideTool } from "../actions/delegation.js";
+import type { Session } from "../audit/session.js";
 import { fence } from "../core/fence.js";
 import type { Json } from "../core/json.js";
 import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
-import { type DefinitionEntry, screenDefinitions, screenOrders } from "./history-definitions.js";
-import { noteKey, Recall, type Topic } from "./history-memory.js";
+import { screenDefinitions, screenOrders } from "./history-definitions.js";
+import { type Entry, type ReasoningEntry, type TextEntry, topicOf } from "./history-entries.js";
+import { noteKey, Recall } from "./history-memory.js";
 import { assertChecked, maskOnly, maskUnread, taintUnchecked, WITHHELD } from "./history-screening.js";
 import {
   type ApprovedCall,
   approvedCalls,
-  type CallEntry,
   missedOutcomes,
   type ResultEntry,
   resolveCall,
   resolveResult,
 } from "./history-tools.js";
-import { isInsideTool } from "./tools-delegation.js";
-
-/** Text in a client's request. Give one `user` entry for a whole message, and one `assistant` entry for each block. */
-export interface TextEntry {
-  kind: "system" | "user" | "assistant" | "document";
-  text: string;
-}
-
-/** The model's earlier reasoning. `seal` is its signature or encrypted form. It comes out empty if it cannot go on. */
-export interface ReasoningEntry {
-  kind: "reasoning";
-  text: string;
-  seal?: string | undefined;
-}
-
-/** What the provider gets but the model never reads, such as stop sequences. It is only masked. */
-export interface SettingEntry {
-  kind: "setting";
-  value: Json;
-}
-
-/** An image, file or sound. No check can read it, so it counts as untrusted content. */
-export interface MediaEntry {
-  kind: "media";
-}
-
-export type Entry = TextEntry | ReasoningEntry | DefinitionEntry | SettingEntry | MediaEntry | CallEntry | ResultEntry;
 
 export interface HistoryOptions {
   /** The request's system text holds nothing retrieved, so it may vouch for values. Default false. */
@@ -83,17 +57,16 @@ export function reconcile(
   options: HistoryOptions = {},
 ): Promise<Reconciled> {
   const chat = withSystem(given, entries, options);
-  return Recall.during(chat, (recall) =>
-    new Reconciler(chat, recall, options).run(entries).finally(() => recall.save()),
-  );
-}
-
-export function assertReadable(entries: readonly Entry[], { allowMedia }: { allowMedia?: boolean }): void {
-  if (allowMedia || !entries.some(({ kind }) => kind === "media")) return;
-  throw new GuardError("INVALID_INPUT", {
-    problem: "Banister cannot inspect images, files or sound.",
-    nextStep: "Send their text instead, or set `allowMedia` to pass them on unread as untrusted content.",
-  });
+  const work = (recall: Recall): Promise<Reconciled> =>
+    new Reconciler(chat, recall, options).run(entries).finally(() => recall.save());
+  if (entries.some(({ kind }) => kind === "assistant" || kind === "call")) return Recall.during(chat, work);
+  const takeSystem = (recall: Recall, session: Session): void => {
+    for (const entry of entries) {
+      if (entry.kind === "system" && !vouches(recall, entry, options) && recall.note(topicOf(entry)) === undefined)
+        distrustSystem(recall, session, entry);
+    }
+  };
+  return Recall.opening(chat, takeSystem, work);
 }
 
 /**
@@ -122,8 +95,15 @@ function withSystem(chat: Conversation, entries: readonly Entry[], options: Hist
   });
 }
 
-function topicOf(entry: TextEntry | ReasoningEntry): Topic {
-  return [entry.kind, entry.text.trim(), ("seal" in entry && entry.seal) || null];
+function vouches({ caller }: Recall, { text }: TextEntry, { trustSystem }: HistoryOptions): boolean {
+  return trustSystem || (caller.trustSystem !== false && (caller.system?.includes(text) ?? false));
+}
+
+/** A system message is made of instructions, so an injection check would cut the application's own words. */
+function distrustSystem(recall: Recall, session: Session, entry: TextEntry): string {
+  const masked = maskOnly(recall, session, entry.text);
+  taintUnchecked(session, entry.text, "the system message");
+  return recall.keep(topicOf(entry), masked);
 }
 
 class Reconciler {
@@ -184,7 +164,7 @@ class Reconciler {
       return this.#options.fence === false ? text : fence(text);
     }
     const { kind, text } = entry;
-    if (kind === "system" && this.#vouches(text)) return recall.remask(text);
+    if (entry.kind === "system" && vouches(recall, entry, this.#options)) return recall.remask(text);
     const heard = kind === "assistant" ? (text.trim() === "" ? text : recall.heard(kind, text)) : undefined;
     if (heard !== undefined) return heard;
     const checked = recall.note<string>(topicOf(entry)) ?? (await this.#judgeUnseen(entry));
@@ -192,22 +172,10 @@ class Reconciler {
     return kind === "reasoning" ? checked : recall.remask(checked);
   }
 
-  #vouches(system: string): boolean {
-    const { caller } = this.#recall;
-    return this.#options.trustSystem || (caller.trustSystem !== false && (caller.system?.includes(system) ?? false));
-  }
-
   async #judgeUnseen(entry: TextEntry | ReasoningEntry): Promise<string> {
     const { kind, text } = entry;
     const recall = this.#recall;
-    // A system message is made of instructions, so an injection check would cut the application's own words.
-    if (kind === "system") {
-      return recall.write((session) => {
-        const value = maskOnly(recall, session, text);
-        taintUnchecked(session, text, "the system message");
-        return recall.keep(topicOf(entry), value);
-      });
-    }
+    if (entry.kind === "system") return recall.write((session) => distrustSystem(recall, session, entry));
     const label = kind === "document" ? "an attached document" : "a reply that Banister did not deliver";
     const verdict = assertChecked(await this.#chat.document(text, { label, signal: this.#options.signal }));
     return recall.keep(topicOf(entry), kind === "reasoning" && verdict.text !== text ? "" : (verdict.text ?? WITHHELD));
@@ -221,6 +189,7 @@ class Reconciler {
     if (this.#delegated && !known) return recall.remask(await this.#delegation(entry.text));
     // Saying "yes" a second time is a new message, and starts a task like any other.
     const isNew = !known || (place.latest && place.unanswered && !this.#delegated && !this.#isRepeat(known));
+    if (!isNew && heard !== undefined) return heard;
     const judged = isNew ? await this.#judgeUser(entry, noted !== undefined) : known;
     if ("text" in judged) return recall.remask(judged.text);
     if (place.latest || (isNew && place.unanswered)) this.#refusal = judged;

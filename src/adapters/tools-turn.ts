@@ -1,7 +1,8 @@
 import { findOriginal } from "../actions/call.js";
 import { notAllowed } from "../actions/examine.js";
 import type { Conversation } from "../guard/conversation.js";
-import { assertReadable, type Entry, type Refusal, reconcile } from "./history.js";
+import { type Refusal, reconcile } from "./history.js";
+import { assertReadable, type Entry } from "./history-entries.js";
 import { Recall } from "./history-memory.js";
 import { approvedCalls, rememberCall } from "./history-tools.js";
 import { type AdapterOptions, callThroughGate, type FrameworkTool } from "./tools.js";

@@ -1,5 +1,5 @@
 import { createHash, type Hash, randomBytes } from "node:crypto";
-import type { Entry } from "../adapters/history.js";
+import type { Entry } from "../adapters/history-entries.js";
 import type { Part } from "../adapters/wire/format.js";
 import type { Runtime } from "../guard/runtime.js";
 import { preparedQuery, preparedWrite } from "../store/prepared.js";

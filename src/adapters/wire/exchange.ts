@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../core/json.js";
 import { assertOneOf } from "../../core/options.js";
 import type { Conversation } from "../../guard/conversation.js";
-import { assertReadable, type Reconciled, reconcile } from "../history.js";
+import { type Reconciled, reconcile } from "../history.js";
+import { assertReadable } from "../history-entries.js";
 import { parseObject } from "../history-tools.js";
 import { CheckedReply, callReply, type ReplyContext, refusalReply } from "./checked-reply.js";
 import { badRequest } from "./errors.js";

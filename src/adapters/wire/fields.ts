@@ -1,6 +1,6 @@
 import { GuardError } from "../../core/errors.js";
 import { type Json, type JsonObject, mapText, toJson } from "../../core/json.js";
-import type { Entry, TextEntry } from "../history.js";
+import type { Entry, TextEntry } from "../history-entries.js";
 import type { ResultEntry } from "../history-tools.js";
 import { badRequest } from "./errors.js";
 

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../core/json.js";
-import type { Entry } from "../history.js";
+import type { Entry } from "../history-entries.js";
 import type { WireError } from "./errors.js";
 
 /** What the client asked for. */

@@ -28,11 +28,14 @@ export async function releaseCalls(
   const released: CallPart[] = [];
   const withheld: Withheld[] = [];
   const taken = new Set<string>();
-  for (const call of proposed) {
+  // A call whose result never came back is not yet among the conversation's messages.
+  const stored = await recall.write((session) =>
+    Promise.all(proposed.map(({ id }) => findCall(session, nameCall(id)))),
+  );
+  for (const [index, call] of proposed.entries()) {
     // A call claimed for a client that has left would have to be settled by a person.
     signal.throwIfAborted();
-    // A call whose result never came back is not yet among the conversation's messages.
-    const earlier = await recall.write((session) => findCall(session, nameCall(call.id)));
+    const earlier = stored[index];
     if (earlier?.status === "running" && isNewAction(recall, earlier, call)) taken.add(earlier.id);
     const callId = callIdFor(recall, call, taken, nameCall);
     const answer = await claim(chat, call.name, call.args, callId);
