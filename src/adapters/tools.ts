@@ -75,7 +75,7 @@ export async function callThroughGate(
 ): Promise<Outcome> {
   const recall = await Recall.of(chat);
   const { callId, name, args } = call;
-  const run = runnerOf(recall, call, tool) ?? (recall.engine.parts.tools.get(name)?.definition.run as Run | undefined);
+  const run = runnerOf(recall, call, tool);
   const outcome = (await blockIfInvalid(recall, call, tool)) ?? (await chat.call(name, args, { callId, run }));
   onOutcome?.(name, outcome);
   return outcome;
