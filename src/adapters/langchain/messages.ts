@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   AIMessage,
   type BaseMessage,
@@ -19,6 +20,8 @@ export const THOUGHT_FIELDS: Record<string, string> = {
 };
 
 type Holder = { content: string | (ContentBlock & { text?: string })[] };
+
+const lastWritten = new WeakMap<BaseMessage, { given: object; message: BaseMessage }>();
 
 /** Gathers the text of messages for checking. `write` makes new ones from it, so no other field can carry text. */
 export function readMessages(messages: readonly BaseMessage[]): {
@@ -60,6 +63,19 @@ export function isThought({ type }: ContentBlock): boolean {
   return Object.hasOwn(THOUGHT_FIELDS, type);
 }
 
+/** A message is slow to make, and a history is mostly the same from call to call. */
+function rewritten<Given extends object>(
+  source: BaseMessage,
+  Kind: new (given: Given) => BaseMessage,
+  given: NoInfer<Given>,
+): BaseMessage {
+  const last = lastWritten.get(source);
+  if (last && isDeepStrictEqual(last.given, given)) return last.message;
+  const message = new Kind({ ...given });
+  lastWritten.set(source, { given, message });
+  return message;
+}
+
 function readMessage(fields: Fields, message: BaseMessage): () => BaseMessage {
   if (AIMessage.isInstance(message)) return readReply(fields, message);
   const { content } = message;
@@ -70,21 +86,21 @@ function readMessage(fields: Fields, message: BaseMessage): () => BaseMessage {
     const { tool_call_id, name, status } = message;
     holder.content = resultOf(message);
     fields.joined({ kind: "result", id: tool_call_id, error: status === "error" }, holder, "content");
-    return () => new ToolMessage({ ...holder, tool_call_id, name, status });
+    return () => rewritten(message, ToolMessage, { content: holder.content, tool_call_id, name, status });
   }
   if (blocksOf(content).some(({ type }) => type !== "text")) fields.add({ kind: "media" });
   if (SystemMessage.isInstance(message)) {
     fields.each("system", holder, "content");
-    return () => new SystemMessage(holder);
+    return () => rewritten(message, SystemMessage, holder);
   }
   // A summary is sent as the user's message, but a model wrote it from everything that it had read.
   if (message.type === "human" && !message.additional_kwargs.lc_source)
     fields.joined({ kind: "user" }, holder, "content");
   else fields.each("document", holder, "content");
-  return () => new HumanMessage(holder);
+  return () => rewritten(message, HumanMessage, holder);
 }
 
-function readReply(fields: Fields, message: AIMessage): () => AIMessage {
+function readReply(fields: Fields, message: AIMessage): () => BaseMessage {
   const thoughts = new Set(blocksOf(message.content).flatMap((block) => (isThought(block) ? { ...block } : [])));
   for (const block of thoughts) {
     const field = THOUGHT_FIELDS[block.type] as string;
@@ -99,9 +115,14 @@ function readReply(fields: Fields, message: AIMessage): () => AIMessage {
   const calls = (message.tool_calls ?? []).map(({ id = "", name, args }) => ({ id, name, args: toJson(args) }));
   for (const call of calls) fields.call(call.id, call, "args");
   return () =>
-    new AIMessage({
+    rewritten(message, AIMessage, {
       content: thoughts.size === 0 ? said.text : [...thoughts, ...(said.text ? [{ type: "text", ...said }] : [])],
-      tool_calls: calls.map((call) => ({ ...call, type: "tool_call", args: call.args as Record<string, Json> })),
+      tool_calls: calls.map(({ id, name, args }) => ({
+        type: "tool_call" as const,
+        id,
+        name,
+        args: args as Record<string, Json>,
+      })),
       additional_kwargs: signaturesOf(message),
       response_metadata: { model_provider: message.response_metadata.model_provider },
     });
