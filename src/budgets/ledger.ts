@@ -155,10 +155,23 @@ function rowOf({ id, scope, owner, period, meter }: Counter, used: string): Coun
   return { id, scope, owner, period, meter, used, updated_at: Date.now() };
 }
 
+/** A session may count several times: judges' usage first, then a call's money, its time and count, and a failure. */
+const LOCK_ORDER: Record<Meter, number> = {
+  cost: 0,
+  tokens: 0,
+  money: 1,
+  seconds: 2,
+  turns: 2,
+  toolCalls: 2,
+  repeats: 2,
+  failures: 3,
+};
+
+/** In one fixed order, so that two transactions never wait for each other's counters. */
 function countersOf(charges: readonly Charge[]): Counter[] {
-  const byId = new Map(charges.map(({ counter }) => [counter.id, counter]));
-  // In one fixed order, so that two transactions never wait for each other's counters.
-  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  return [...new Map(charges.map((charge) => [charge.counter.id, charge])).values()]
+    .sort((a, b) => LOCK_ORDER[a.meter] - LOCK_ORDER[b.meter] || (a.counter.id < b.counter.id ? -1 : 1))
+    .map(({ counter }) => counter);
 }
 
 async function lockCounters(db: Db, charges: readonly Charge[]): Promise<Map<string, Big>> {

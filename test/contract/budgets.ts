@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Budgets, tool } from "banister";
+import { type Budgets, type Check, tool } from "banister";
 import { describe, expect, test } from "vitest";
 import { shop, testGuard } from "../support/shop.js";
 import type { NewStore } from "../support/stores.js";
@@ -113,6 +113,23 @@ export function budgetContract(newStore: NewStore) {
       for (const chat of [second, first]) await chat.endTurn(turnId, { usage: { outputTokens: 40 } });
       await expect(first.beginTurn({ reserve: { tokens: 61 } })).rejects.toMatchObject({ code: "BUDGET_EXCEEDED" });
       await first.beginTurn({ reserve: { tokens: 60 } });
+    });
+
+    test("turns and judged tool results that share a day's budgets never wait for each other in a circle", async () => {
+      const judge: Check = ({ spend }) => {
+        spend({ inputTokens: 5 });
+        return [];
+      };
+      const find = tool({ effect: "read", run: () => "found" });
+      const guard = await open({ day: { tokens: 1e9, seconds: 1e9 } }, { document: [judge], tools: { find } });
+      const talk = async (id: string) => {
+        const chat = guard.conversation({ id });
+        for (let n = 0; n < 8; n++) {
+          await chat.turn(() => ({ usage: { inputTokens: 5 } }));
+          expect((await chat.call("find", { n })).status).toBe("done");
+        }
+      };
+      await Promise.all(["a", "b", "c", "d", "e", "f"].map(talk));
     });
 
     test("a task's time stops a model that hangs, and the next message starts afresh", async () => {
