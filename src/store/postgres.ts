@@ -3,8 +3,9 @@ import pg from "pg";
 import type { Backend, Db, Statement, Work } from "./backend.js";
 import type { Tables } from "./tables.js";
 
-// A frozen process must not keep a conversation's row locked for ever. Poolers refuse this as a start-up parameter.
-const BEGIN = "begin; set local idle_in_transaction_session_timeout = '30s'";
+// Whoever waited for a row lock must then see what its holder wrote, whatever the database's default isolation.
+// A frozen process must not keep a row locked for ever, and poolers refuse that timeout as a start-up parameter.
+const BEGIN = "begin isolation level read committed; set local idle_in_transaction_session_timeout = '30s'";
 
 export function openPostgres(url: string): Backend {
   const types = new pg.TypeOverrides();

@@ -49,3 +49,13 @@ test("a write that nothing waits for still fails its whole transaction, and name
   await chat.input("Third.");
   expect((await chat.history()).map(({ text }) => text)).toEqual(["First.", "Third."]);
 });
+
+test("a database whose default isolation is stricter takes concurrent work all the same", async () => {
+  const { options, query } = await newStore();
+  await query(
+    `alter database ${new URL(options.store).pathname.slice(1)} set default_transaction_isolation = 'serializable'`,
+  );
+  const guard = testGuard({ ...options, budgets: { day: { turns: 100 } } });
+  const turns = Array.from({ length: 20 }, (_, n) => guard.conversation({ id: `c${n}` }).turn(() => "Hello."));
+  expect(await Promise.all(turns)).toHaveLength(20);
+});
