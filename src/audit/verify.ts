@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import { CHAIN_COUNT, sealChain } from "../store/chains.js";
 import type { Keys } from "../store/keys.js";
 import type { Store } from "../store/store.js";
-import type { EventRow } from "../store/tables.js";
+import type { ChainRow, EventRow } from "../store/tables.js";
 import { digestOf, erasureOf, hashOf } from "./chain.js";
 
 export interface Verification {
@@ -19,7 +19,8 @@ const PAGE_SIZE = 1000;
 export async function verifyLog(store: Store): Promise<Verification> {
   const result: Verification = { ok: true, events: 0, problems: [] };
   for (let chain = 0; chain < CHAIN_COUNT; chain++) {
-    const problem = await verifyChain(store, chain, result);
+    const { events, problem } = await verifyChain(store, chain);
+    result.events += events;
     if (problem) result.problems.push(`Chain ${chain}: ${problem}`);
   }
   const stray = await store.run("read", (db) =>
@@ -41,19 +42,29 @@ export async function verifyLog(store: Store): Promise<Verification> {
   return { ...result, ok: result.problems.length === 0 };
 }
 
-async function verifyChain(store: Store, chain: number, result: Verification): Promise<string | undefined> {
+async function verifyChain(store: Store, chain: number): Promise<{ events: number; problem?: string | undefined }> {
+  const readHead = (): Promise<ChainRow | undefined> =>
+    store.run("read", (db) =>
+      db.selectFrom("banister_audit_chains").selectAll().where("id", "=", chain).executeTakeFirst(),
+    );
   // The head is read first, so entries written during the check are simply not part of it.
-  const head = await store.run("read", (db) =>
-    db.selectFrom("banister_audit_chains").selectAll().where("id", "=", chain).executeTakeFirst(),
-  );
-  if (!head || sealChain(store.keys, head).seal !== head.seal) return "its head is missing or was changed.";
+  const head = await readHead();
+  if (!head || sealChain(store.keys, head).seal !== head.seal)
+    return { events: 0, problem: "its head is missing or was changed." };
+  const sound = { events: 0 };
+  const problem = await findFault(store, head, sound);
+  const prunedMeanwhile = problem && (await readHead())?.pruned_seq !== head.pruned_seq;
+  return prunedMeanwhile ? verifyChain(store, chain) : { ...sound, problem };
+}
+
+async function findFault(store: Store, head: ChainRow, sound: { events: number }): Promise<string | undefined> {
   let { pruned_seq: seq, pruned_hash: hash } = head;
   while (seq < head.seq) {
     const page = await store.run("read", (db) =>
       db
         .selectFrom("banister_audit_events")
         .selectAll()
-        .where("chain", "=", chain)
+        .where("chain", "=", head.id)
         .where("seq", ">", seq)
         .where("seq", "<=", head.seq)
         .orderBy("seq")
@@ -66,7 +77,7 @@ async function verifyChain(store: Store, chain: number, result: Verification): P
       if (row.hash !== hashOf(store.keys, hash, row) || !hasItsContent(store.keys, row))
         return `entry ${row.id} was changed.`;
       hash = row.hash;
-      result.events++;
+      sound.events++;
     }
   }
   return hash === head.hash ? undefined : "it does not end at its head.";

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { pii, tool } from "banister";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { Guard } from "../../src/guard/guard.js";
 import { testGuard } from "../support/shop.js";
 import type { NewStore, TestStore } from "../support/stores.js";
 
@@ -192,6 +193,23 @@ export function recordContract(newStore: NewStore) {
       expect(await guard.audit.prune({ before })).toEqual({ conversations: 1, events: 9 });
       expect(await guard.audit.verify()).toMatchObject({ ok: true, events: 2 });
       expect((await guard.reviews.approve(ticket as string, { reviewer: "r" })).status).toBe("failed");
+    });
+
+    test("pruning during a verification is not taken for damage", async () => {
+      const { guard } = await written();
+      const { store } = await Guard.runtimeOf(guard).use((engine) => engine);
+      await sleep(5);
+      const run = store.run.bind(store);
+      const prunesAfterHead = vi.spyOn(store, "run").mockImplementation(async (access, work) => {
+        const answer = await run(access, work);
+        if ((answer as { seq?: number } | undefined)?.seq) {
+          prunesAfterHead.mockRestore();
+          await guard.audit.prune({ before: new Date() });
+        }
+        return answer;
+      });
+      expect((await guard.audit.verify()).problems).toEqual([]);
+      expect(await guard.audit.search({ type: "input" })).toEqual([]);
     });
   });
 
