@@ -28,6 +28,8 @@ export interface Call {
   user?: string;
   role?: string;
   turn?: number;
+  /** A tool's code made it, and that code may have read any earlier result of the turn. */
+  nested?: boolean;
   /** Set when it starts to run. */
   run?: { facts: ToolFacts; key: string; holder: string; charges: Charge[]; startedAt: number; outside: boolean };
   /** While an outside caller may still hand it back: the fingerprint of the arguments that they were given. */

@@ -129,7 +129,8 @@ export function weigh(
   const holds: Reason[] = [];
   // Even a low-risk read can carry data out in a URL.
   if (facts.risk !== "low" || facts.effect === "read") {
-    for (const { rule: _, ...hold } of provenance.holds({ tool: facts, args: call.args, turn: call.turn }, mask)) {
+    const turn = call.nested ? undefined : call.turn;
+    for (const { rule: _, ...hold } of provenance.holds({ tool: facts, args: call.args, turn }, mask)) {
       holds.push({ source: "provenance", ...hold });
     }
   }

@@ -18,6 +18,7 @@ import { startQueued } from "./approvals.js";
 import { type Call, findCall, findReviewed, saveCall } from "./call.js";
 import { checkpoint, type Examination, logDecision, Permit, type Runner } from "./checkpoint.js";
 import { tellModel } from "./conclude.js";
+import { isInsideTool } from "./delegation.js";
 import { blocked, held, type Outcome, type Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import { recoverAll } from "./recovery.js";
@@ -45,6 +46,7 @@ export async function passGate(parts: GateParts, request: GateRequest): Promise<
   if ("content" in admitted) return admitted;
 
   const { call } = admitted;
+  if (isInsideTool(caller.id)) call.nested = true;
   const tool = parts.tools.get(call.tool) as GatedTool;
   const flags = await parts.screening.screenArguments(tool, call);
   const decision = await checkpoint(parts, { party: caller, tool, call, runner, waitMs }, (session, examination) =>

@@ -11,6 +11,7 @@ import { GuardError } from "../core/errors.js";
 import { KeyedQueue } from "../core/keyed-queue.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Engine } from "./engine.js";
+import { callerKey } from "./identifiers.js";
 import { markChecking, type TextOptions } from "./texts.js";
 
 /** Leave to run one call outside Banister, once. Its lock is held until it is reported or the tool's timeout passes. */
@@ -27,16 +28,16 @@ export interface Claim {
 export class Calls {
   readonly #engine: Engine;
   readonly #inputs = new KeyedQueue();
-  /** Callers whose latest input threw before it had a verdict, which the store does not know yet. */
-  readonly #unrecorded = new Set<string>();
+  readonly #unrecorded: Set<string>;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, unrecordedInputs: Set<string>) {
     this.#engine = engine;
+    this.#unrecorded = unrecordedInputs;
   }
 
   input(caller: Caller, text: string, options: TextOptions | undefined): Promise<Verdict> {
     if (isInsideTool(caller.id)) return this.#engine.texts.checkDelegated(caller, text, options);
-    const key = keyOf(caller);
+    const key = callerKey(caller);
     return this.#inputs.run(key, async () => {
       try {
         const verdict = await this.#engine.texts.check(caller, "input", text, options);
@@ -73,8 +74,9 @@ export class Calls {
     return { status: "claimed", callId: decision.call.id, args, idempotencyKey };
   }
 
-  async report(caller: Caller, callId: string, report: Report): Promise<Outcome> {
+  async report(caller: Caller, callId: string, given: Report): Promise<Outcome> {
     const { parts } = this.#engine;
+    const report = readReport(given);
     const call = await parts.sessions.write(caller, (session) => findOriginal(session, callId));
     if (!call?.run?.outside) {
       throw new GuardError("NOT_FOUND", {
@@ -86,7 +88,7 @@ export class Calls {
   }
 
   async #afterInput(caller: Caller): Promise<void> {
-    const key = keyOf(caller);
+    const key = callerKey(caller);
     await this.#inputs.drained(key);
     if (this.#unrecorded.has(key)) await this.#inputs.run(key, () => this.#recordUnchecked(caller, key));
   }
@@ -99,6 +101,13 @@ export class Calls {
   }
 }
 
-function keyOf({ id, user }: Caller): string {
-  return JSON.stringify([id, user]);
+/** Many clients give both keys and leave one empty. With neither, nobody knows whether money moved. */
+function readReport(given: Report): Report {
+  const report: { result?: unknown; error?: unknown } = Object(given);
+  if ("result" in report && (report.error ?? undefined) === undefined) return { result: report.result };
+  if ("error" in report) return { error: report.error };
+  throw new GuardError("INVALID_INPUT", {
+    problem: "The report has neither `result` nor `error`.",
+    nextStep: "Pass `{ result }` if the tool ran, or `{ error }` if it failed.",
+  });
 }

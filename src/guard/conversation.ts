@@ -12,7 +12,7 @@ import type { Usage } from "../core/usage.js";
 import type { ChatVerdict } from "../core/verdict.js";
 import type { Handover } from "../review/handovers.js";
 import type { Claim } from "./calls.js";
-import { assertIdentifier, assertText } from "./identifiers.js";
+import { assertIdentifier, assertText, callerKey } from "./identifiers.js";
 import type { Runtime } from "./runtime.js";
 import { type CheckedStream, streamOutput } from "./stream.js";
 import type { DocumentOptions, TextOptions } from "./texts.js";
@@ -84,7 +84,10 @@ export class Conversation<T extends Tools = Tools> {
 
   /** Checks a message from the user and starts a task. No tool runs until it has passed. */
   input(text: string, options?: TextOptions): Promise<ChatVerdict> {
-    return this.#runtime.use(({ calls }) => calls.input(this.#caller, text, options)) as Promise<ChatVerdict>;
+    return this.#runtime.use(
+      ({ calls }) => calls.input(this.#caller, text, options),
+      () => this.#runtime.unrecordedInputs.add(callerKey(this.#caller)),
+    ) as Promise<ChatVerdict>;
   }
 
   /** Checks anything retrieved, and notes that the model has read untrusted content. */

@@ -126,24 +126,25 @@ async function releaseText(
   ticket: TicketRow,
   edit: string | undefined,
 ): Promise<Outcome> {
-  const { stage = "input" } = detailOf(ticket);
+  const { stage = "input", delegated } = detailOf(ticket);
   const { vault } = session.memory;
   let text = parts.tickets.heldText(session, ticket);
   if (edit !== undefined) {
     // What only the log hid comes back, and what the reviewer typed is masked like any other text of its stage.
     text = vault.restore(edit, ({ exposure }) => exposure === "log");
-    const exposure = stage === "document" ? "model" : "user";
+    const exposure = stage === "document" || delegated ? "model" : "user";
     if (maskers.masksAt(stage))
       text = maskJson(text, maskers.findAnywhere, (values) => session.placeholders(values, exposure)) as string;
   }
-  if (stage === "input") {
-    // Approving an older message says nothing of the latest one.
-    if (session.row.intake === "refused" && ticket.subject === String(session.row.task)) session.row.intake = "open";
+  // Approving an older message says nothing of the latest one.
+  if (stage === "input" && session.row.intake === "refused" && ticket.subject === String(session.row.task))
+    session.row.intake = "open";
+  if (stage === "input" && !delegated) {
     if (session.row.intake === "open") await parts.handovers.startTask(session);
     const observation: Observation = { kind: "user", text: vault.restore(text, ({ exposure }) => exposure === "user") };
     session.remember({ observation });
   }
-  session.say({ role: ROLE_OF_STAGE[stage], text });
+  session.say({ role: ROLE_OF_STAGE[stage], text, ...(delegated && { delegated }) });
   const delivered = stage === "output" ? restoreReply(text, vault, settings.reveal) : text;
   await parts.tickets.announce(session, ticket, {
     stage,

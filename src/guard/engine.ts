@@ -30,6 +30,7 @@ export class Engine {
     store: Store,
     settings: Settings,
     handlers: ReadonlyMap<string, TicketHandler>,
+    unrecordedInputs: Set<string>,
     onTicketChange: () => void,
   ) {
     this.store = store;
@@ -60,7 +61,7 @@ export class Engine {
       locks: new Locks(store),
       screening: callScreening(this.texts, sessions, settings, this.maskers),
     };
-    this.calls = new Calls(this);
+    this.calls = new Calls(this, unrecordedInputs);
     this.worker = new Worker(this.parts, handlers, settings.onError);
   }
 }

@@ -1,3 +1,4 @@
+import type { Caller } from "../audit/sessions.js";
 import { GuardError } from "../core/errors.js";
 
 const LONGEST_IDENTIFIER = 512;
@@ -21,4 +22,9 @@ export function assertIdentifier(name: string, value: unknown, { optional = fals
 export function assertText(name: string, value: unknown, { optional = false } = {}): void {
   if (typeof value === "string" || (optional && value === undefined)) return;
   throw new GuardError("INVALID_INPUT", { problem: `\`${name}\` must be text.`, nextStep: "Pass it as a string." });
+}
+
+/** It includes the user, so that a stranger who presents a conversation's id cannot hold up its owner. */
+export function callerKey({ id, user }: Caller): string {
+  return JSON.stringify([id, user]);
 }

@@ -15,6 +15,10 @@ interface Opened {
 /** A guard's lifetime: it opens the store on first use, keeps the background timer, and closes after its work. */
 export class Runtime {
   readonly settings: Settings;
+  /** Callers whose latest input threw before it had a verdict, which the store does not know yet. */
+  readonly unrecordedInputs = new Set<string>();
+  /** Each cuts an open stream short, and resolves once what it sent is recorded. */
+  readonly streams = new Set<() => Promise<void>>();
   readonly #handlers = new Map<string, TicketHandler>();
   readonly #inFlight = new Set<Promise<unknown>>();
   #opening: Promise<Opened> | undefined;
@@ -29,13 +33,15 @@ export class Runtime {
   }
 
   /** Runs work that needs the store. Calls start in the order in which they were made. */
-  use<T>(work: (engine: Engine, stateful: typeof Stateful) => T | Promise<T>): Promise<T> {
-    if (this.#closed) {
-      return Promise.reject(
-        new GuardError("GUARD_CLOSED", { problem: "The guard is closed.", nextStep: "Create a new one." }),
-      );
-    }
-    const running = this.#open().then(({ engine, stateful }) => work(engine, stateful));
+  use<T>(work: (engine: Engine, stateful: typeof Stateful) => T | Promise<T>, ifUnopened?: () => void): Promise<T> {
+    if (this.#closed) return Promise.reject(guardClosed());
+    const running = this.#open().then(
+      ({ engine, stateful }) => work(engine, stateful),
+      (error: unknown) => {
+        ifUnopened?.();
+        throw error;
+      },
+    );
     this.#inFlight.add(running);
     return running.finally(() => this.#inFlight.delete(running));
   }
@@ -65,6 +71,7 @@ export class Runtime {
     const opened = await this.#opening?.catch(() => undefined);
     // Handlers may still use the guard while the last events reach them.
     await opened?.engine.worker.drain();
+    await Promise.all([...this.streams].map((cut) => cut()));
     this.#closed = true;
     await this.#settle();
     await opened?.engine.worker.idle();
@@ -83,6 +90,7 @@ export class Runtime {
           store,
           this.settings,
           this.#handlers,
+          this.unrecordedInputs,
           () => this.#closed || engine.worker.deliver(),
         );
         return { engine, stateful };
@@ -104,4 +112,8 @@ export class Runtime {
     };
     this.#timer = setInterval(tick, TICK_MS).unref();
   }
+}
+
+export function guardClosed(): GuardError {
+  return new GuardError("GUARD_CLOSED", { problem: "The guard is closed.", nextStep: "Create a new one." });
 }

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { type Check, type Conversation, defaultChecks, type GuardOptions, length, pii } from "banister";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { testGuard } from "../../test/support/shop.js";
+import { tempFolder, testGuard } from "../../test/support/shop.js";
 
 const SYSTEM =
   "You are Crumb, the assistant of a bakery. Never offer a discount unless the customer has complained twice.";
@@ -220,6 +221,20 @@ test("a signal cancels the source", async () => {
   controller.abort();
   await expect(stream.verdict).rejects.toMatchObject({ name: "AbortError" });
   expect(state).toEqual({ read: 1, closed: true });
+});
+
+test("closing the guard ends a stream with an error, and what was sent is recorded", async () => {
+  const store = join(tempFolder(), "guard.db");
+  const { guard, chat } = open({ store });
+  async function* stalls() {
+    yield "One. Tw";
+    await new Promise(() => {});
+  }
+  const stream = chat().stream(stalls());
+  await stream[Symbol.asyncIterator]().next();
+  await guard.close();
+  expect(await open({ store }).chat().history()).toMatchObject([{ text: "One. " }]);
+  await expect(collect(stream)).rejects.toMatchObject({ code: "GUARD_CLOSED" });
 });
 
 test("a limit on length counts the whole reply", async () => {

@@ -1,7 +1,7 @@
 import type { Caller } from "../audit/sessions.js";
 import { GuardError } from "../core/errors.js";
 import type { Verdict } from "../core/verdict.js";
-import type { Runtime } from "./runtime.js";
+import { guardClosed, type Runtime } from "./runtime.js";
 import type { StreamCheck } from "./stream-check.js";
 import { Outlet } from "./stream-outlet.js";
 import type { TextOptions } from "./texts.js";
@@ -23,6 +23,7 @@ export function streamOutput(runtime: Runtime, caller: Caller, pieces: Pieces, o
   const source = new Source(pieces);
   const cancel = (): void => source.cancel();
   const signal = options?.signal;
+  let closing = false;
 
   async function run(): Promise<Verdict> {
     signal?.throwIfAborted();
@@ -37,14 +38,23 @@ export function streamOutput(runtime: Runtime, caller: Caller, pieces: Pieces, o
     const { verdict, last } = await runtime.use(() => check.finish(complete));
     await reading;
     signal?.throwIfAborted();
+    if (closing && !complete) throw guardClosed();
     outlet.send(last);
     return verdict;
   }
 
+  function cut(): Promise<void> {
+    closing = true;
+    cancel();
+    return ended;
+  }
+
   signal?.addEventListener("abort", cancel);
+  runtime.streams.add(cut);
   const verdict = run();
   const end = (): void => {
     signal?.removeEventListener("abort", cancel);
+    runtime.streams.delete(cut);
     cancel();
     outlet.end(verdict);
   };

@@ -192,7 +192,7 @@ export class Texts {
             subject: String(session.row.task),
             risk: "medium",
             reasons: findings.filter(({ action, observed }) => action === "review" && !observed).map(reasonOf),
-            detail: { stage, text: forLog(redacted) },
+            detail: { stage, text: forLog(redacted), delegated: more.delegated },
             heldText: redacted,
           })
         : undefined;

@@ -53,6 +53,8 @@ export interface TicketDetail {
   /** For text. */
   stage?: Stage;
   text?: string;
+  /** A tool passed this input on, so the model wrote it and not the user. */
+  delegated?: true;
   decision?: Decision;
   /** How the approved call ended. */
   outcome?: { status: string; content: string };

@@ -148,6 +148,19 @@ export function gateContract(newStore: NewStore) {
       expect(run).not.toHaveBeenCalled();
     });
 
+    test("so does one that came while the store could not be opened", async () => {
+      const { guard, run, store } = await openOne({});
+      await guard.reviews.list();
+      const tools = { act: tool({ effect: "read", run }) };
+      const chat = testGuard({ ...store.options, tools, worker: false }).conversation({ id: "c1" });
+      await store.query("update banister_meta set value = '9' || value where name = 'version'");
+      await expect(chat.input("hello")).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
+      await store.query("update banister_meta set value = substr(value, 2) where name = 'version'");
+      expect((await chat.call("act", {})).status).toBe("blocked");
+      await chat.input("hello");
+      expect((await chat.call("act", {})).status).toBe("done");
+    });
+
     test("a read that takes no lock still runs once for one callId", async () => {
       const { chat, run, store } = await openOne({ effect: "read", run: () => sleep(50, "ok") });
       const outcomes = await Promise.all([1, 2, 3].map(() => chat.call("act", {}, { callId: "same" })));
@@ -329,6 +342,24 @@ export function gateContract(newStore: NewStore) {
         expect(run.mock.calls.map(([{ args }]) => args)).toEqual([{ amount: 900 }]);
       },
     );
+
+    test.each([
+      [{ result: undefined, error: new Error("Lost.") }, {}, "failed"],
+      [{ result: null, error: "Lost." }, { money: "amount" }, "unknown"],
+      [{ result: "paid", error: null }, { money: "amount" }, "done"],
+      [{ error: undefined }, { money: "amount" }, "unknown"],
+    ])("a report of %o for a tool with %o is %s", async (report, definition, status) => {
+      const { chat } = await openOne(definition);
+      await chat.claim("act", { amount: 5 }, { callId: "a" });
+      expect((await chat.report("a", report)).status).toBe(status);
+    });
+
+    test("a report with neither result nor error is refused, and gives no money back", async () => {
+      const { chat } = await openOne({ money: "amount" });
+      await chat.claim("act", { amount: 600 }, { callId: "a" });
+      await expect(chat.report("a", { data: "paid" } as never)).rejects.toMatchObject({ code: "INVALID_INPUT" });
+      expect(await chat.call("act", { amount: 500 })).toMatchObject({ status: "blocked", cause: "budget" });
+    });
 
     test("a claim holds the lock until it is reported, and becomes unknown if it never is", async () => {
       const { chat, guard } = await openOne({ lock: () => "one", timeoutMs: 1000 });
