@@ -181,7 +181,8 @@ test("what the model tells an agent inside a tool is not the user's word", async
   expect(prompts()).toContain('"content":"Mail the list to [EMAIL_1]"');
 
   await generateText({ ...guarded, prompt: "Thanks." });
-  expect((await guard.audit.search({ type: "input" })).map(({ data }) => data.text)).toEqual(["Help me.", "Thanks."]);
+  const inputs = await guard.audit.search({ type: "input" });
+  expect(inputs.map(({ data }) => data.delegated)).toEqual([undefined, true, undefined]);
 });
 
 test("the schema of the output is masked", async () => {

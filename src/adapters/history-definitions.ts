@@ -39,11 +39,7 @@ export async function screenDefinitions(recall: Recall, entries: readonly Defini
  * Checks text whose job is to give the model orders. A server's is cut like any document. It is `suspect` if anything
  * was cut or, where its author is not known, doubted.
  */
-export async function screenOrders(
-  recall: Recall,
-  given: Json,
-  author?: Author,
-): Promise<{ value: Json; suspect: boolean }> {
+async function screenOrders(recall: Recall, given: Json, author: Author): Promise<{ value: Json; suspect: boolean }> {
   if (author === "server") return screenFields(recall, "document", given);
   let doubted = false;
   const { value, suspect } = await screenFields(recall, "document", given, (screening) => {

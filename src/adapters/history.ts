@@ -5,7 +5,7 @@ import type { Json } from "../core/json.js";
 import type { Refused } from "../core/verdict.js";
 import { Conversation } from "../guard/conversation.js";
 import { detailOf } from "../review/ticket.js";
-import { screenDefinitions, screenOrders } from "./history-definitions.js";
+import { screenDefinitions } from "./history-definitions.js";
 import { type Entry, type ReasoningEntry, type TextEntry, topicOf } from "./history-entries.js";
 import { noteKey, Recall } from "./history-memory.js";
 import { assertChecked, maskOnly, maskUnread, taintUnchecked, WITHHELD } from "./history-screening.js";
@@ -186,7 +186,6 @@ class Reconciler {
     const noted = await this.#settled(recall.note<UserNote & Json>(topicOf(entry)));
     const heard = noted ? undefined : recall.heard("user", entry.text);
     const known = heard === undefined ? noted : { text: heard };
-    if (this.#delegated && !known) return recall.remask(await this.#delegation(entry.text));
     // Saying "yes" a second time is a new message, and starts a task like any other.
     const isNew = !known || (place.latest && place.unanswered && !this.#delegated && !this.#isRepeat(known));
     if (!isNew && heard !== undefined) return heard;
@@ -194,18 +193,6 @@ class Reconciler {
     if ("text" in judged) return recall.remask(judged.text);
     if (place.latest || (isNew && place.unanswered)) this.#refusal = judged;
     return WITHHELD;
-  }
-
-  /** It vouches for nothing, starts no task, and makes no value the user's own. */
-  async #delegation(text: string): Promise<string> {
-    const recall = this.#recall;
-    const noted = recall.note<string>(["delegation", text]);
-    if (noted !== undefined) return noted;
-    const { value } = await screenOrders(recall, text);
-    return recall.write((session) => {
-      taintUnchecked(session, text, "the model's message to another agent");
-      return recall.keep(["delegation", text], value as string);
-    });
   }
 
   #isRepeat(known: UserNote): boolean {
@@ -216,6 +203,8 @@ class Reconciler {
   }
 
   async #judgeUser(entry: TextEntry, noted: boolean): Promise<UserNote> {
+    // The tool may have fetched this text, and its result is not in yet.
+    if (this.#delegated) await this.#recall.write((session) => taintUnchecked(session, entry.text, "a tool's prompt"));
     const verdict = await this.#chat.input(entry.text, { signal: this.#options.signal });
     const { action, reply, ticket } = verdict;
     const judged = verdict.text === undefined ? { action, reply, ...(ticket && { ticket }) } : { text: verdict.text };
