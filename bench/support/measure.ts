@@ -18,7 +18,7 @@ export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
 
 /**
  * Each side's median over `rounds`, after a third as many to warm up. In a round the sides take turns on one input, so
- * that other work on the machine falls on all alike.
+ * that other work on the machine falls on all alike. The order turns round, so that none always inherits the garbage.
  */
 export async function takeTurns<Input>(
   rounds: number,
@@ -28,7 +28,8 @@ export async function takeTurns<Input>(
   const readings = sides.map((): number[] => []);
   for (let round = -Math.ceil(rounds / 3); round < rounds; round++) {
     const input = nextInput();
-    for (const [index, side] of sides.entries()) {
+    const order = [...sides.entries()];
+    for (const [index, side] of round % 2 === 0 ? order : order.reverse()) {
       const reading = await side(input);
       if (round >= 0) readings[index]?.push(reading);
     }
