@@ -3,7 +3,7 @@ import { inspect, type View } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import { isTimeout, withDeadline } from "../core/deadline.js";
 import { GuardError, messageOf } from "../core/errors.js";
-import { type Json, toJson } from "../core/json.js";
+import { isRecord, type Json, toJson } from "../core/json.js";
 import { UNREAD } from "../core/screen.js";
 import type { ToolFacts } from "../core/tool-facts.js";
 import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
@@ -24,6 +24,11 @@ export type Report = { result: unknown } | { error: unknown };
 
 const IDEMPOTENT_RETRIES = 2;
 const STORE_RETRIES = 4;
+
+const UNANSWERED_KIND =
+  /timed?_?out|AbortError|ERR_CANCELED|ECONNRESET|ECONNABORTED|EPIPE|UND_ERR_SOCKET|CONNECTION_LOST/i;
+/** Some clients, `pg` among them, say so only in words. */
+const UNANSWERED_MESSAGE = /^(?:connection terminated|query read timeout|socket hang up|request timed out)/i;
 
 /** The action happened, so its outcome stands; only the model goes without the result. */
 const UNCHECKABLE: ScreenedResult = {
@@ -84,9 +89,13 @@ function isInDoubt(facts: ToolFacts, report: Report): boolean {
 
 /** Our own deadline, or the tool's client giving up after its request had left. */
 function wentUnanswered(error: unknown, depth = 0): boolean {
-  if (!(error instanceof Error) || depth > 5) return false;
-  const marks = `${error.name} ${error.constructor.name} ${(error as NodeJS.ErrnoException).code}`;
-  return /timed?_?out|ECONNRESET|ECONNABORTED|UND_ERR_SOCKET/i.test(marks) || wentUnanswered(error.cause, depth + 1);
+  if (!isRecord(error) || depth > 5) return false;
+  const matches = (pattern: RegExp, mark: unknown): boolean => typeof mark === "string" && pattern.test(mark);
+  return (
+    [error.name, error.constructor?.name, error.code].some((mark) => matches(UNANSWERED_KIND, mark)) ||
+    matches(UNANSWERED_MESSAGE, error.message) ||
+    wentUnanswered(error.cause, depth + 1)
+  );
 }
 
 /** Checks what a running call gave back, and records it. */

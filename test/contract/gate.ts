@@ -235,6 +235,9 @@ export function gateContract(newStore: NewStore) {
       ["a payment times out", { money: "amount", timeoutMs: 30, run: never }],
       ["a payment throws", { money: "amount", run: boom }],
       ["a write times out", { timeoutMs: 30, run: never }],
+      ["a write's client aborts it", { run: () => sleep(1000, "", { signal: AbortSignal.abort() }) }],
+      ["a write's pipe breaks", { run: () => Promise.reject({ code: "EPIPE" }) }],
+      ["a write loses its database", { run: () => Promise.reject(new Error("Connection terminated unexpectedly")) }],
     ])("when %s the outcome is unknown, and a second try waits for a person", async (_name, definition) => {
       const { chat, guard, run } = await openOne(definition);
       const first = await chat.call("act", { amount: 450 });
