@@ -18,7 +18,7 @@ export async function rejectCall(
   saveCall(session, { ...call, status: "rejected", outcome: blocked({ cause: "approval", reason }) });
   session.remember({ decided: ticket.id });
   session.say({ role: "notice", text: `${reason} It did not run.` });
-  await tickets.announce(session, ticket, { reply: message });
+  await tickets.announce(session, ticket, { reply: tickets.replyOf(session, message) });
 }
 
 /** A person has found out what became of an `unknown` call: approved means that it took effect. Nothing runs. */
@@ -37,6 +37,6 @@ export async function settleUnknown(
   if (!tookEffect) await ledger.settle(session.db, session.row, call.run?.charges ?? [], []);
   saveCall(session, { ...call, status: outcome.status, outcome });
   session.say({ role: "notice", text: content });
-  await tickets.announce(session, ticket, { outcome, reply: message });
+  await tickets.announce(session, ticket, { outcome, reply: tickets.replyOf(session, message) });
   return outcome;
 }

@@ -82,7 +82,10 @@ export class Conversation<T extends Tools = Tools> {
     return { runtime: chat.#runtime, caller: chat.#caller };
   }
 
-  /** Checks a message from the user and starts a task. No tool runs until it has passed. */
+  /**
+   * Checks a message from the user and starts a task. No tool runs until it has passed.
+   * From inside one of this conversation's tools it is the model's text: it vouches for nothing and starts no task.
+   */
   input(text: string, options?: TextOptions): Promise<ChatVerdict> {
     return this.#runtime.use(
       ({ calls }) => calls.input(this.#caller, text, options),

@@ -68,7 +68,7 @@ export async function reject(
     else {
       await parts.handovers.release(session, ticket);
       if (decision.message) session.say({ role: "reviewer", text: session.maskForUser(decision.message) });
-      await parts.tickets.announce(session, ticket, { reply: decision.message });
+      await parts.tickets.announce(session, ticket, { reply: parts.tickets.replyOf(session, decision.message) });
     }
     return { status: "rejected" as const, ticket: ticket.id };
   });

@@ -12,6 +12,7 @@ import { callScreening } from "./call-screening.js";
 import { Calls } from "./calls.js";
 import { Maskers } from "./maskers.js";
 import type { Settings } from "./options.js";
+import { restoreReply } from "./restore-reply.js";
 import { Texts } from "./texts.js";
 import { Worker } from "./worker.js";
 
@@ -46,7 +47,9 @@ export class Engine {
       onCommit: ({ published }) => published && onTicketChange(),
     });
     const ledger = new Ledger(settings.limits);
-    const tickets = new Tickets(settings.replies, settings.reviewTimeoutMs);
+    const tickets = new Tickets(settings.replies, settings.reviewTimeoutMs, (text, vault) =>
+      restoreReply(text, vault, settings.reveal),
+    );
     const shared = {
       sessions,
       ledger,

@@ -24,6 +24,14 @@ export function assertText(name: string, value: unknown, { optional = false } = 
   throw new GuardError("INVALID_INPUT", { problem: `\`${name}\` must be text.`, nextStep: "Pass it as a string." });
 }
 
+export function assertSources(sources: unknown = []): void {
+  if (Array.isArray(sources) && sources.every((source) => typeof source?.text === "string")) return;
+  throw new GuardError("INVALID_INPUT", {
+    problem: "`sources` must be a list of `{ id, text }`.",
+    nextStep: "Give each source's text as a string.",
+  });
+}
+
 /** It includes the user, so that a stranger who presents a conversation's id cannot hold up its owner. */
 export function callerKey({ id, user }: Caller): string {
   return JSON.stringify([id, user]);

@@ -1,6 +1,7 @@
 import { createGuard, type GuardOptions, type Tool, tool } from "banister";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { testGuard } from "../../test/support/shop.js";
 import { resolveOptions } from "./options.js";
 
 test.each<[Tool, string]>([
@@ -41,3 +42,15 @@ test("JSON Schema arguments report every problem with its field", async () => {
   });
   await guard.close();
 });
+
+test.each([["a page"], "a page", [{ id: "a" }], [null]].map((sources) => ({ sources })))(
+  "sources of the wrong shape are named: $sources",
+  async (options) => {
+    const guard = testGuard();
+    const chat = guard.conversation({ id: "c1" });
+    const refusal = { code: "INVALID_INPUT", message: expect.stringContaining("`sources`") };
+    await expect(chat.output("Hello.", options)).rejects.toMatchObject(refusal);
+    await expect(chat.stream(["Hello."], options).verdict).rejects.toMatchObject(refusal);
+    await expect(guard.check("output", "Hello.", options)).rejects.toMatchObject(refusal);
+  },
+);

@@ -20,11 +20,7 @@ export class Reviews {
 
   /** The open tickets, oldest first, unless the query says otherwise. */
   list(query?: TicketQuery): Promise<Ticket[]> {
-    return this.#runtime.use(async ({ store, parts }, { findTickets, withConversation }) => {
-      const tickets: Ticket[] = [];
-      for (const row of await findTickets(store, query)) tickets.push(await withConversation(parts.sessions, row));
-      return tickets;
-    });
+    return this.#runtime.use(({ parts }, { listTickets }) => listTickets(parts.sessions, query));
   }
 
   /** Like `list`, but one line each, without loading the conversations. */

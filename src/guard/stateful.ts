@@ -5,7 +5,7 @@ export { erase, prune } from "../audit/retention.js";
 export { readEvents } from "../audit/search.js";
 export { verifyLog } from "../audit/verify.js";
 export { readUsage } from "../budgets/pricing.js";
-export { findTicket, findTickets, withConversation } from "../review/queue.js";
+export { findTicket, findTickets, listTickets, withConversation } from "../review/queue.js";
 export { Store } from "../store/store.js";
 export { approve, ask, reject, reveal } from "./decisions.js";
 export { Engine } from "./engine.js";

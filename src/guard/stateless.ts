@@ -6,13 +6,14 @@ import { temporaryMasker } from "../core/placeholders.js";
 import type { ScreenContext } from "../core/screen.js";
 import type { Stage } from "../core/verdict.js";
 import type { CheckContext } from "./guard.js";
-import { assertText } from "./identifiers.js";
+import { assertSources, assertText } from "./identifiers.js";
 import type { Settings } from "./options.js";
 
 /** What `guard.check` was told, masked with the same placeholders as the text will be. */
 export function statelessContext(settings: Settings, stage: Stage, given: CheckContext = {}): ScreenContext {
   assertKnownKeys("`guard.check`", given, ["signal", "system", "history", "sources"]);
   const { signal, system, history = [], sources = [] } = given;
+  assertSources(sources);
   const mask = temporaryMasker();
   const find = finderOf(settings.screens[stage].checks);
   const masked = (text: string): string => {

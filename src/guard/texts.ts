@@ -3,7 +3,7 @@ import type { Observation } from "../actions/provenance/observation.js";
 import { inspect, readView, type View } from "../audit/inspection.js";
 import type { Session } from "../audit/session.js";
 import type { Party } from "../audit/sessions.js";
-import { priceUsage, spendsOf } from "../budgets/pricing.js";
+import { priceUsage, readUsage, spendsOf } from "../budgets/pricing.js";
 import type { Source } from "../core/check.js";
 import { andThen } from "../core/deadline.js";
 import { maskJson } from "../core/masking.js";
@@ -14,6 +14,7 @@ import type { Exposure } from "../core/vault.js";
 import type { Finding, Stage, Verdict } from "../core/verdict.js";
 import type { Reason } from "../review/ticket.js";
 import type { Memory } from "../store/memory.js";
+import { assertSources } from "./identifiers.js";
 import { asMaskingCheck, type Maskers } from "./maskers.js";
 import type { Settings } from "./options.js";
 import { restoreReply } from "./restore-reply.js";
@@ -105,6 +106,7 @@ export class Texts {
     { stage, text, options, meanwhile, exposure }: Job,
     record: (session: Session, screened: Screened) => Promise<Result>,
   ): Promise<Result> {
+    assertSources(options.sources);
     const screen = this.#settings.screens[stage];
     return inspect<Screened, Result>(this.#parts.sessions, party, {
       size: (options.sources ?? []).reduce((sum, source) => sum + source.text.length, text?.length ?? 0),
@@ -118,6 +120,7 @@ export class Texts {
   }
 
   async prepare(party: Party, stage: Stage, options: TextOptions = {}): Promise<Prepared> {
+    assertSources(options.sources);
     return this.prepareFrom(await readView(this.#parts.sessions, party), stage, options);
   }
 
@@ -137,7 +140,7 @@ export class Texts {
         system: memory.system?.masked,
         user: row.user_id ?? undefined,
         sources: masked,
-        spend: (usage) => void spent.push(usage),
+        spend: (usage) => void spent.push(readUsage({ usage }) ?? { model: usage?.model }),
         originOf: (url) => this.#parts.provenanceOf(memory).originOf(url),
         mask: view.masker(exposure),
         alsoMask: asMaskingCheck(this.#maskers.fromVault(memory.vault, stage !== "output")),

@@ -62,6 +62,19 @@ export async function findTicket(store: Store, id: string): Promise<TicketRow> {
   });
 }
 
+export async function listTickets(sessions: Sessions, query?: TicketQuery): Promise<Ticket[]> {
+  const tickets: Ticket[] = [];
+  for (const row of await findTickets(sessions.store, query)) {
+    try {
+      tickets.push(await withConversation(sessions, row));
+    } catch (error) {
+      // Its conversation was erased or pruned meanwhile, and the ticket with it.
+      if (!(error instanceof GuardError && error.code === "NOT_FOUND")) throw error;
+    }
+  }
+  return tickets;
+}
+
 export async function withConversation(sessions: Sessions, row: TicketRow): Promise<Ticket> {
   const { memory } = await sessions.read(row.conversation);
   return {

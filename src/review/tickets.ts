@@ -3,6 +3,7 @@ import type { Session } from "../audit/session.js";
 import { oneLine } from "../core/printable.js";
 import { fillReply, type Replies } from "../core/replies.js";
 import type { Risk } from "../core/tool-facts.js";
+import type { Vault } from "../core/vault.js";
 import type { Keys } from "../store/keys.js";
 import type { TicketRow } from "../store/tables.js";
 import { type Delivery, publish } from "./outbox.js";
@@ -32,6 +33,8 @@ export interface TicketDraft {
 /** A decision as the reviewer gave it, not yet masked. */
 export type GivenDecision = Omit<Decision, "at">;
 
+type Restore = (text: string, vault: Vault) => string;
+
 // No vowels or look-alikes: customers read these out.
 const ID_ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ";
 const LONGEST_SUMMARY = 200;
@@ -46,8 +49,10 @@ export function ticketId(keys: Keys, seed: string = randomUUID()): string {
 export class Tickets {
   readonly replies: Replies;
   readonly #timeoutMs: number;
+  readonly #restoreReply: Restore;
 
-  constructor(replies: Replies, timeoutMs: number) {
+  constructor(replies: Replies, timeoutMs: number, restoreReply: Restore) {
+    this.#restoreReply = restoreReply;
     this.replies = replies;
     this.#timeoutMs = timeoutMs;
   }
@@ -114,6 +119,11 @@ export class Tickets {
     session.log("ticket.decided", { ticket: ticket.id, kind: ticket.kind, ...decision, waitedMs, reasons }, status);
   }
 
+  /** A reviewer sees placeholders, and so may write them. The user gets their own values back, as in any reply. */
+  replyOf({ memory }: Session, message: string | undefined): string | undefined {
+    return message && this.#restoreReply(message, memory.vault);
+  }
+
   /** Tells the application that a decided ticket has had its effect. */
   async announce(session: Session, ticket: TicketRow, delivery: Delivery = {}): Promise<void> {
     const { outcome } = delivery;
@@ -150,7 +160,11 @@ export class Tickets {
     const { text } = await this.note(session, ticket, { kind: "asked", reviewer, text: message });
     session.say({ role: "reviewer", text: session.maskForUser(message) });
     session.log("ticket.asked", { ticket: ticket.id, reviewer, message: text });
-    await publish(session, { type: "asked", ticket: summarise(ticket), reviewer }, { reply: message });
+    await publish(
+      session,
+      { type: "asked", ticket: summarise(ticket), reviewer },
+      { reply: this.replyOf(session, message) },
+    );
   }
 
   /** Silence is never a yes: the ticket stays open, and the user and staff are told once. */

@@ -210,6 +210,26 @@ export function approvalContract(newStore: NewStore) {
       expect(await notices()).toEqual([]);
     });
 
+    test("a reviewer's message gives the user their own values back, like any reply", async () => {
+      const { guard, chat, ticket } = await holdRefund();
+      const replies: unknown[] = [];
+      guard.reviews.subscribe(({ reply }) => reply && replies.push(reply));
+      await chat.input("I am asha@example.com, with the card 4111 1111 1111 1111.");
+      await guard.reviews.ask(ticket, { ...by, message: "Is it [EMAIL_1] and [CARD_1]?" });
+      await guard.reviews.reject(ticket, { ...by, message: "We wrote to [EMAIL_1]." });
+      await guard.sweep();
+      expect(replies).toEqual(["Is it asha@example.com and [CARD_1]?", "We wrote to asha@example.com."]);
+      expect(JSON.stringify([await guard.reviews.get(ticket), await guard.audit.search()])).not.toContain("asha@");
+    });
+
+    test("the queue can be listed while a user in it is erased", async () => {
+      const { guard } = await holdRefund();
+      const users = Array.from({ length: 120 }, (_, n) => `user-${n}`);
+      for (const user of users) await guard.conversation({ id: user, user }).call("issue_refund", refund(900));
+      const [listed] = await Promise.all([guard.reviews.list(), guard.audit.erase({ user: "user-119", by: "admin" })]);
+      expect(listed.length).toBeGreaterThanOrEqual(120);
+    });
+
     test("silence is never a yes: an overdue ticket stays held, and says so once", async () => {
       const { guard, ticket, payments } = await holdRefund({ reviewTimeoutMs: 1 });
       const events: TicketEvent[] = [];

@@ -132,6 +132,20 @@ export function budgetContract(newStore: NewStore) {
       await Promise.all(["a", "b", "c", "d", "e", "f"].map(talk));
     });
 
+    test.each([{ inputTokens: Number.NaN }, { inputTokens: -50 }, undefined])(
+      "a check that spends %o neither breaks the store nor adds to a budget",
+      async (usage) => {
+        const careless: Check = ({ spend }) => {
+          spend(usage as never);
+          return [];
+        };
+        const chat = (await open({ day: { tokens: 100 } }, { input: [careless] })).conversation({ id: "c1" });
+        await chat.spend({ inputTokens: 100 });
+        expect((await chat.input("Hello")).action).toBe("pass");
+        await expect(chat.turn(() => "hi")).rejects.toMatchObject({ code: "BUDGET_EXCEEDED" });
+      },
+    );
+
     test("a task's time stops a model that hangs, and the next message starts afresh", async () => {
       const chat = (await open({ task: { seconds: 0.5 } })).conversation({ id: "c1" });
       await chat.input("Hello");
