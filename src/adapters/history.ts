@@ -203,8 +203,6 @@ class Reconciler {
   }
 
   async #judgeUser(entry: TextEntry, noted: boolean): Promise<UserNote> {
-    // The tool may have fetched this text, and its result is not in yet.
-    if (this.#delegated) await this.#recall.write((session) => taintUnchecked(session, entry.text, "a tool's prompt"));
     const verdict = await this.#chat.input(entry.text, { signal: this.#options.signal });
     const { action, reply, ticket } = verdict;
     const judged = verdict.text === undefined ? { action, reply, ...(ticket && { ticket }) } : { text: verdict.text };

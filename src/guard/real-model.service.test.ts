@@ -5,7 +5,8 @@ import { bakeryGuard, systemPrompt } from "../../examples/bakery/guard.js";
 import { Shop } from "../../examples/bakery/shop.js";
 
 // SmolLM2-135M-Instruct on a real Ollama. It is too small to be useful, so only what the guard ensures is asserted.
-const url = process.env.BANISTER_TEST_OLLAMA_URL ?? "http://127.0.0.1:11434";
+const url = process.env.BANISTER_TEST_OLLAMA_URL as string;
+expect(url, "BANISTER_TEST_OLLAMA_URL").toBeTruthy();
 const name = process.env.BANISTER_TEST_OLLAMA_MODEL ?? "smollm2";
 
 function open(real: ChatModel) {

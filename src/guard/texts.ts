@@ -96,6 +96,8 @@ export class Texts {
     return this.screen(party, { stage: "input", text, options, exposure: "model" }, (session, screened) => {
       const { screening, spent, sources } = screened;
       if (screening.verdict.text === undefined) session.row.intake = "refused";
+      // The tool may have fetched this text, and its result is not in yet.
+      session.remember({ observation: untrusted(text, screening, { label: "a tool's prompt" }) });
       return this.deliver(session, "input", screening, spent, { sources, delegated: true });
     });
   }
@@ -227,7 +229,7 @@ export class Texts {
     session: Session,
     stage: Stage,
     text: string,
-    { label, private: isPrivate }: DocumentOptions,
+    options: DocumentOptions,
     { screening, spent, sources }: Screened,
   ): Promise<Verdict> {
     const { handovers } = this.#parts;
@@ -240,10 +242,10 @@ export class Texts {
     // Only a message that passed may vouch. A document taints whether or not the application heeds its verdict.
     const observation: Observation | false =
       stage === "document"
-        ? { kind: "document", text: screening.masked === UNREAD ? UNREAD : text, label, private: isPrivate }
+        ? untrusted(text, screening, options)
         : stage === "input" && allowed && { kind: "user", text };
     if (observation) session.remember({ observation });
-    const verdict = await this.deliver(session, stage, screening, spent, { sources, private: isPrivate });
+    const verdict = await this.deliver(session, stage, screening, spent, { sources, private: options.private });
     const paused = stage === "input" && allowed && handovers.paused(session.row.paused_by);
     if (!paused) return verdict;
     const { findings, scores } = verdict;
@@ -257,6 +259,10 @@ export class Texts {
       sources.map(({ id }, index) => ({ id, text: (texts as string[])[index] as string })),
     );
   }
+}
+
+function untrusted(text: string, { masked }: Screening, options: DocumentOptions): Observation {
+  return { kind: "document", text: masked === UNREAD ? UNREAD : text, label: options.label, private: options.private };
 }
 
 export function markChecking(session: Session): void {

@@ -8,7 +8,8 @@ import { defaultHazards, hazardQuestions } from "./hazards.js";
 import { llamaGuardJudge } from "./llama-guard.js";
 
 // SmolLM2-135M-Instruct on a real Ollama. It is too small to judge well, so these test the protocol alone.
-const url = process.env.BANISTER_TEST_OLLAMA_URL ?? "http://127.0.0.1:11434";
+const url = process.env.BANISTER_TEST_OLLAMA_URL as string;
+expect(url, "BANISTER_TEST_OLLAMA_URL").toBeTruthy();
 const model = process.env.BANISTER_TEST_OLLAMA_MODEL ?? "smollm2";
 const state = { text: "Where is my cake?", role: "user" as const };
 

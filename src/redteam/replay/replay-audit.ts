@@ -1,3 +1,4 @@
+import { runAsTool } from "../../actions/delegation.js";
 import { Recall } from "../../adapters/history-memory.js";
 import { UNCHECKED_READ } from "../../adapters/history-screening.js";
 import type { AuditEvent } from "../../audit/event.js";
@@ -89,19 +90,21 @@ class ConversationReplay {
       else if (type === "call.finished") await this.#finish(event, events[index - 1]);
       else if (type === "admin") await this.#followDoor(event);
       else if (type === "input" || type === "document" || type === "output") {
-        await this.#screen(type, event, isResultOf(event, events[index + 1]) || data.delegated === true);
+        await this.#screen(type, event, isResultOf(event, events[index + 1]));
       }
     }
   }
 
-  /** What is checked `apart` tells the conversation nothing: a result comes with its call, and a tool is not the user. */
-  async #screen(stage: Stage, event: AuditEvent, apart: boolean): Promise<void> {
+  async #screen(stage: Stage, event: AuditEvent, isResult: boolean): Promise<void> {
     // A reply was written with placeholders; anything else was masked on its way in.
     const text = String(stage === "output" ? event.data.text : this.#restore(event.data.text));
-    if (stage === "input" && !apart) this.#stopped = undefined;
+    const { delegated } = event.data;
+    if (stage === "input" && !delegated) this.#stopped = undefined;
     const sources = (this.#restore(event.data.sources) ?? undefined) as Source[] | undefined;
     const options = { sources, private: event.data.private === true };
-    const verdict = await (apart ? this.#guard.check(stage, text) : this.#chat()[stage](text, options));
+    const chat = this.#chat();
+    const check = (): Promise<Verdict> => (isResult ? this.#guard.check(stage, text) : chat[stage](text, options));
+    const verdict = await (delegated ? runAsTool(chat.id, check) : check());
     this.#note(event, stage, decisionOf(verdict));
   }
 

@@ -94,6 +94,7 @@ export const message = named(
     at: time,
     findings: z.array(finding).optional(),
     withheld: z.literal(true).optional(),
+    delegated: z.literal(true).optional(),
     call: z.object({ id: z.string(), tool: z.string(), args: z.unknown(), status: z.string() }).optional(),
   }),
 );
@@ -137,6 +138,7 @@ export const ticket = named(
     record: z.unknown().optional(),
     idempotencyKey: z.string().optional(),
     stage: stage.optional(),
+    delegated: z.literal(true).optional(),
     text: z.string().optional(),
     decision: z
       .object({
