@@ -4,6 +4,7 @@ import type { AnyArgs, CallContext } from "../actions/tool.js";
 import { invalidOption, messageOf } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { type CompiledPattern, compilePattern } from "../detect/user-pattern.js";
+import { type Arguments, assertFitsArguments } from "./cel-arguments.js";
 import { asCelData } from "./cel-data.js";
 import { suggest } from "./suggest.js";
 
@@ -56,19 +57,19 @@ const locks = createEnvironment()
   .registerOperator("string + double: string", (text, id) => `${text}${id}`)
   .registerOperator("double + string: string", (id, text) => `${id}${text}`);
 
-/** Compiles a rule's condition. `argumentNames`, if the tool's schema gives them, catches misspellings. */
-export function compileCondition(source: string, argumentNames?: string[]): (context: Context) => boolean {
-  const { evaluate, type } = compile(conditions, source, argumentNames);
+/** Compiles a rule's condition. The `known` arguments, if the tool's schema lists them, catch slips. */
+export function compileCondition(source: string, known?: Arguments): (context: Context) => boolean {
+  const { evaluate, type } = compile(conditions, source, known);
   if (type !== "bool" && type !== "dyn")
     throw invalidOption(`The condition gives a ${type}, not true or false.`, "Compare it with something.");
   return evaluate as (context: Context) => boolean;
 }
 
 /** Compiles a `lock`, which names what a call acts on. */
-export function compileLock(source: string, argumentNames?: string[]): (context: Context) => string {
-  const { evaluate, type, nodes } = compile(locks, source, argumentNames);
+export function compileLock(source: string, known?: Arguments): (context: Context) => string {
+  const { evaluate, type, nodes } = compile(locks, source, known);
   const example = `Write it like \`'"order:" + args.orderId'\`.`;
-  if (nodes.some((node) => isVariable(node, "record")))
+  if (nodes.some((node) => node.op === "id" && node.args === "record"))
     throw invalidOption("A lock is taken before the record is loaded, so it cannot use it.", example);
   if (!["string", "dyn", "int", "double"].includes(type)) throw invalidOption(`The lock gives a ${type}.`, example);
   return (context) => {
@@ -84,9 +85,9 @@ interface Compiled {
   nodes: ASTNode[];
 }
 
-function compile(environment: Environment, source: string, argumentNames: string[] | undefined): Compiled {
+function compile(environment: Environment, source: string, known: Arguments | undefined): Compiled {
   const nodes = nodesOf(parse(environment, source).ast);
-  for (const node of nodes) assertSensible(node, argumentNames);
+  for (const node of nodes) assertSensible(node, known);
   const program = parse(environment, withLinearMatches(source, nodes));
   const { type = "dyn", error } = program.check();
   if (error) {
@@ -124,13 +125,8 @@ function nodesOf(value: unknown): ASTNode[] {
   return isRecord(value) && "op" in value ? [value as unknown as ASTNode, ...nodesOf(value.args)] : [];
 }
 
-function isVariable(node: ASTNode, name: string): boolean {
-  return node.op === "id" && node.args === name;
-}
-
-function assertSensible(node: ASTNode, argumentNames: string[] | undefined): void {
-  if (node.op === "." && isVariable(node.args[0], "args") && argumentNames?.includes(node.args[1]) === false)
-    throw invalidOption(`The tool has no argument \`${node.args[1]}\`.`, suggest(node.args[1], argumentNames));
+function assertSensible(node: ASTNode, known: Arguments | undefined): void {
+  if (known) assertFitsArguments(node, known);
   if (node.op === "/" && node.args.every(({ args }) => typeof args === "bigint"))
     throw invalidOption("Dividing two whole numbers drops the fraction.", "Write the result, or `1.0 / 2` for a half.");
   const pattern = isMatches(node) ? node.args[2][0] : undefined;

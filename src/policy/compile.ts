@@ -11,6 +11,7 @@ import type { GuardOptions } from "../guard/options.js";
 import { judgeFromConfig } from "../judges/from-config.js";
 import { IN_MEMORY, resolveLocation } from "../store/location.js";
 import { compileCondition, compileLock } from "./cel.js";
+import type { Arguments } from "./cel-arguments.js";
 import { CHECKS } from "./checks.js";
 import { type Code, lookUp } from "./code.js";
 import type { Handler, Policy } from "./policy.js";
@@ -106,17 +107,17 @@ export class PolicyCompiler {
     const tool: Tool = facts;
     const { args } = facts;
     if (args) this.source.within([...path, "args"], () => compileSchema("`args`", args));
-    const names = isRecord(args?.properties) && !args.additionalProperties ? Object.keys(args.properties) : undefined;
+    const known = isRecord(args?.properties) && !args.additionalProperties ? args.properties : undefined;
     if (screen) tool.screen = mapValues(screen, (list, name) => this.#checks(list, [...path, "screen", name], "input"));
-    if (lock) tool.lock = this.#expression(lock, [...path, "lock"], (source) => compileLock(source, names));
+    if (lock) tool.lock = this.#expression(lock, [...path, "lock"], (source) => compileLock(source, known));
     if (load) tool.load = this.#function(load, [...path, "load"]);
-    if (rules) tool.rules = rules.map((rule, index) => this.#rule(rule, [...path, "rules", index], names));
+    if (rules) tool.rules = rules.map((rule, index) => this.#rule(rule, [...path, "rules", index], known));
     if (run && this.code) tool.run = this.#function(run, [...path, "run"]);
     return tool;
   }
 
-  #rule(rule: RuleData, path: Path, argumentNames: string[] | undefined): Rule {
-    const compile = (source: string): ReturnType<typeof compileCondition> => compileCondition(source, argumentNames);
+  #rule(rule: RuleData, path: Path, known: Arguments | undefined): Rule {
+    const compile = (source: string): ReturnType<typeof compileCondition> => compileCondition(source, known);
     if ("require" in rule)
       return { require: rule.require, that: this.#expression(rule.that, [...path, "that"], compile) };
     if ("review" in rule) return { review: rule.review, when: this.#expression(rule.when, [...path, "when"], compile) };

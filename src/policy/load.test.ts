@@ -13,6 +13,11 @@ const failure = (text, options?, more?) =>
     (error) => error,
   );
 const variable = (name) => `\${${name}}`;
+const held = (when) => `tools:
+  a:
+    args: {properties: {order: {type: string}, amount: {type: integer}, rush: {type: boolean}, method: {enum: [cash]}}}
+    rules:
+      - {review: x, when: '${when}'}`;
 const names = (checks) => checks.map(({ name }) => name);
 
 test("the frozen version 1 policy loads and keeps its meaning", async () => {
@@ -57,6 +62,15 @@ test.each([
   ["broken CEL", "tools:\n  a:\n    rules:\n      - require: x\n        that: args.a = 1", 5, "not valid CEL"],
   ["a misspelt variable", "tools:\n  a:\n    rules:\n      - {review: x, when: arg.a > 1}", 4, "Did you mean `args`?"],
   ["a misspelt argument", "tools:\n  a:\n    args: {properties: {amount: {}}}\n    lock: args.amont", 4, "`amount`?"],
+  ["an argument misspelt in brackets", held('args["amont"] > 5'), 5, "`amount`?"],
+  ["text compared with a number", held("args.order == 1001"), 5, "never equal"],
+  ["a flag compared with text", held('args.amount > 0 && "true" == args.rush'), 5, "never equal"],
+  ["a number sought among texts", held('args.amount in ["5"]'), 5, "never equal"],
+  ["a choice in another case", held('args.method == "Cash"'), 5, "Did you mean `cash`?"],
+  ["a thousands separator", "budgets:\n  user: { money: 2,000 }", 2, "without separators"],
+  ["no space after a colon", "budgets:\n  user: { money:2000 }", 2, "space after the colon"],
+  ["no-break spaces", "tools:\n  a:\n\u00a0\u00a0  effect: read", 3, "no-break space"],
+  ["no-break spaces that break the syntax", "tools:\n  a: {}\n\u00a0 b:\n  c: {}\n d", 3, "no-break space"],
   ["a misspelt target", "tools:\n  a:\n    args: {properties: {order: {}}}\n    targets: [ordr]", 4, "`order`?"],
   ["a misspelt schema keyword", "tools:\n  a:\n    args: {maximun: 3}", 3, "maximun"],
   ["money with no budget", "tools:\n  a: {}\n  b: {money: x, risk: medium}", 3, "`money` budget"],
@@ -215,3 +229,8 @@ test("a judge's `apiKeyEnv` is read from the `env` option", async () => {
   const text = "input: [{ judged: { judge: { type: openai-moderation, apiKeyEnv: JUDGE_KEY } } }]";
   expect(names((await load(text, { env: { JUDGE_KEY: "key" } })).input)).toEqual(["judged"]);
 });
+
+test.each([
+  'args.amount == 5 && args.amount != 5.5 && args.order in ["1"]',
+  'args.order != null && args.method != "gold"',
+])("the condition %s loads", async (when) => expect((await load(held(when))).tools.a.rules).toHaveLength(1));

@@ -25,7 +25,7 @@ export function validate<T>(source: YamlFile, schema: z.ZodType<T>, data: unknow
   switch (issue.code) {
     case "unrecognized_keys": {
       const key = issue.keys[0] as string;
-      throw source.error([...path, key], `${name} has no key \`${key}\`.`, suggest(key, JSON.parse(issue.message)));
+      throw source.error([...path, key], `${name} has no key \`${key}\`.`, fixForKey(key, JSON.parse(issue.message)));
     }
     case "invalid_value":
       if (typeof input === "string" && issue.values.includes(Number(input)))
@@ -48,6 +48,12 @@ export function validate<T>(source: YamlFile, schema: z.ZodType<T>, data: unknow
 function knownKeys(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
   return JSON.stringify(Object.keys((issue.inst as z.ZodObject).shape));
+}
+
+/** Inside `{ }`, YAML reads the end of `2,000` and all of `money:2000` as keys. */
+function fixForKey(key: string, known: string[]): string {
+  if (/^\d+$/.test(key)) return "A comma starts a new key, so write numbers without separators.";
+  return key.includes(":") ? "Put a space after the colon." : suggest(key, known);
 }
 
 function fixFor({ input, expected }: z.core.$ZodIssueInvalidType): string {

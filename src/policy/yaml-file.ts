@@ -20,6 +20,8 @@ const SYNTAX_FIXES: Record<string, string> = {
   RESOURCE_EXHAUSTION: `Nest it no more than ${MAX_DEPTH} deep.`,
   BAD_DQ_ESCAPE: "Use single quotes around text with backslashes.",
 };
+/** As YAML copied from a web page often is. */
+const PASTED_INDENT = ["It is indented with a no-break space.", "Retype the spaces."] as const;
 const SYNTAX_FIX = "Check the indentation, and put quotes around a value that holds `: `, `#` or braces.";
 
 export async function readPolicyText(file: string): Promise<string> {
@@ -46,6 +48,8 @@ export class YamlFile {
     this.#document = parseDocument(text, { ...options, lineCounter: this.#lines });
     const [error] = [...this.#document.errors, ...this.#document.warnings];
     if (error) {
+      const pasted = text.search(/^ *\u00a0/m);
+      if (pasted >= 0) throw new PolicyError(this.#placeAt(pasted), ...PASTED_INDENT);
       if (/\.json$/i.test(file))
         throw new PolicyError(
           this.#placeAt(error.pos[0]),
@@ -132,6 +136,7 @@ export class YamlFile {
       for (const { key } of node.items) {
         if (!isScalar(key)) refuse(key ?? node, "A key must be plain text.", SYNTAX_FIX);
         const name = String(key);
+        if (name.startsWith("\u00a0")) refuse(key, ...PASTED_INDENT);
         if (name === "__proto__") refuse(key, "A key cannot be `__proto__`.", "Rename it.");
         if (seen.has(name)) refuse(key, `The key \`${name}\` is given twice.`, "Merge the two.");
         seen.add(name);
