@@ -59,7 +59,7 @@ export function register(program: Command): void {
     }),
   );
   storeCommand(audit, "prune", "remove old entries and idle conversations")
-    .requiredOption("--before <time>", "an ISO date, or an age such as 90d", moment)
+    .requiredOption("--before <time>", "an ISO date, or an age such as 90d", cutoff)
     .action((flags: StoreFlags & { before: Date }) =>
       withStoredGuard(flags, async (guard) => printRemoved(await guard.audit.prune({ before: flags.before }), flags)),
     );
@@ -111,9 +111,25 @@ function printRemoved(removed: { conversations: number; events: number }, { json
 function moment(given: string): Date {
   const [, count, unit = ""] = /^(\d{1,5})([mhd])$/.exec(given) ?? [];
   const date = count ? new Date(Date.now() - Number(count) * (MS_PER_UNIT[unit] as number)) : new Date(given);
-  // Other spellings, such as 01/02/2027, mean different days in different places.
-  if ((!count && !/^\d{4}-\d\d-\d\d/.test(given)) || !(date.getTime() >= 0)) {
+  if (!(count || startsWithDay(given)) || !(date.getTime() >= 0)) {
     throw new InvalidArgumentError("Give a date such as 2027-01-31, or an age such as 30m, 12h or 7d.");
   }
+  return date;
+}
+
+/** Other spellings, such as 01/02/2027, mean different days in different places, and `Date` takes 30 February. */
+function startsWithDay(given: string): boolean {
+  const day = given.slice(0, "2027-01-31".length);
+  return new Date(day).toJSON()?.startsWith(`${day}T`) === true;
+}
+
+/** Pruning cannot be undone, and either slip would remove nearly the whole log. */
+function cutoff(given: string): Date {
+  if (/^\d+m$/.test(given))
+    throw new InvalidArgumentError("That could mean minutes or months. Give hours or days, such as 180d.");
+  const date = moment(given);
+  // A day's grace, since today may not have begun in UTC.
+  if (date.getTime() > Date.now() + (MS_PER_UNIT.d as number))
+    throw new InvalidArgumentError("That is in the future. To remove everything, give 0d.");
   return date;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { banister } from "../../test/support/cli.js";
+import { folderOf } from "../../test/support/policy-folder.js";
 
 test.each([
   ["When do you open?", 0, /^pass\n$/],
@@ -29,4 +30,16 @@ test.each([
   [["check", "--stage", "middle"], "", "input, document, output"],
 ])("%j exits 2 and names the cause", async (args, input, cause) => {
   expect(await banister(args, { input })).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+});
+
+test("--jsonl keeps every digit of a 64-bit id", async () => {
+  const { stdout } = await banister(["check", "--jsonl"], { input: '{"id": 1234567890123456789, "text": "Hello"}' });
+  expect(JSON.parse(stdout).id).toBe("1234567890123456789");
+});
+
+test("a command ends although its policy module keeps something open, as a database pool does", async () => {
+  const cwd = folderOf({ "policy.mjs": "setInterval(() => {}, 1000); export default {};" });
+  const input = `ann@example.com ${"cake ".repeat(50_000)}`;
+  const { code, stdout } = await banister(["check", "--policy", "policy.mjs", "--json"], { cwd, input });
+  expect([code, JSON.parse(stdout).action]).toEqual([1, "redact"]);
 });

@@ -42,9 +42,8 @@ export function register(program: Command): void {
 }
 
 async function readExamples(files: readonly string[], flags: EvalFlags): Promise<Example[]> {
-  const { readLabelledRows } = await import("../core/data-file.js");
-  const examples: Example[] = [];
-  for (const file of files) for (const row of await readLabelledRows(file, flags)) examples.push({ ...row, file });
+  const { readLabelledFiles } = await import("../core/data-file.js");
+  const examples = await readLabelledFiles(files, flags);
   if (flags.minRecall !== undefined && !examples.some(({ label }) => label)) {
     throw invalidOption("`--min-recall` needs rows that should be flagged.", "Add some with the label 1.");
   }

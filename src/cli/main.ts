@@ -6,6 +6,9 @@ import { printable } from "../core/printable.js";
 import { COMMANDS } from "./commands.js";
 import { MISUSE } from "./terminal.js";
 
+/** Time for whatever was still finishing, such as a trace exporter. */
+const LINGER_MS = 2000;
+
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 const program = new Command("banister")
   .description(description)
@@ -25,3 +28,6 @@ try {
   if (!(error instanceof CommanderError)) process.stderr.write(`banister: ${printable(messageOf(error))}\n`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : MISUSE;
 }
+
+// A policy module may have left something open, such as a database pool.
+process.stdout.write("", () => setTimeout(() => process.exit(), LINGER_MS).unref());

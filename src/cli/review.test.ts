@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { banister } from "../../test/support/cli.js";
+import { rudeness } from "../../test/support/server.js";
 import { shop, tempFolder, testGuard } from "../../test/support/shop.js";
 import { newSqliteStore } from "../../test/support/stores.js";
 
@@ -56,4 +57,33 @@ test("a mistyped store is an error, not a new and empty one", async () => {
     stderr: expect.stringContaining("Cannot find"),
   });
   expect(existsSync(store)).toBe(false);
+});
+
+test("an edit that would not change what was meant approves nothing", async () => {
+  const { options } = await newSqliteStore();
+  const args = { type: "object", properties: { amount: { type: "number" }, note: { type: "string" } } };
+  const guard = testGuard({ ...options, input: [rudeness], tools: { pay: { args } } });
+  const chat = guard.conversation({ id: "c1" });
+  const call = (await chat.call("pay", { amount: 700 })).ticket as string;
+  const text = (await chat.input("You are rude")).ticket as string;
+  const edit = (...args: string[]) => banister(["review", "edit", ...args, "--store", options.store]);
+
+  expect(await edit(call, "--args", '{"ammount": 300}')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Did you mean `amount`?"),
+  });
+  expect(await edit(text, "--text", "")).toMatchObject({ code: 2, stderr: expect.stringContaining("is empty") });
+  expect(await guard.reviews.list()).toHaveLength(2);
+  expect(await edit(call, "--args", '{"note": "Sorry"}')).toMatchObject({ code: 0 });
+});
+
+test.each([
+  ["6m", "minutes or months"],
+  ["2972-01-01", "in the future"],
+  ["2020-02-30", "Give a date"],
+])("`audit prune --before %s` is refused", async (before, cause) => {
+  expect(await banister(["audit", "prune", "--before", before], { cwd: tempFolder() })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(cause),
+  });
 });

@@ -4,9 +4,10 @@ import { invalidOption } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { oneLine, printable } from "../core/printable.js";
 import type { Guard } from "../guard/guard.js";
+import { suggest } from "../policy/suggest.js";
 import { describeTicket } from "../review/describe.js";
 import type { TicketQuery } from "../review/queue.js";
-import type { TicketSummary } from "../review/ticket.js";
+import type { Ticket, TicketSummary } from "../review/ticket.js";
 import { parsePositive } from "./flag-values.js";
 import { accountName, type StoreFlags, storeCommand, withStoredGuard } from "./stored-guard.js";
 import { badge, FLAGGED, print, printJson, styled } from "./terminal.js";
@@ -22,7 +23,7 @@ interface ReviewFlags extends StoreFlags, Pick<TicketQuery, "status" | "conversa
 type Result = Approval | { status: "rejected" | "asked" };
 
 const EXPLANATIONS: Partial<Record<Result["status"], string>> = {
-  queued: "Approved. A process that has the tool's code will run it.",
+  queued: "Approved. A process that has the tool's code will check its rules again, and run it or reopen the ticket.",
   "already-decided": "Someone has decided this ticket already.",
   asked: "The application will pass the message on. The ticket stays open.",
 };
@@ -90,8 +91,17 @@ async function show(guard: Guard, id: string, { json, reveal, reviewer }: Review
 async function edit(guard: Guard, id: string, reviewer: string, { args, text }: ReviewFlags): Promise<Result> {
   if (args === undefined && text === undefined)
     throw invalidOption("There is nothing to edit.", "Pass --args or --text.");
-  const proposed = args && (await guard.reviews.get(id)).args;
-  return guard.reviews.approve(id, { reviewer, text, args: isRecord(proposed) ? { ...proposed, ...args } : args });
+  if (text?.trim() === "") throw invalidOption("The text is empty.", "Give the text to deliver, or reject the ticket.");
+  return guard.reviews.approve(id, { reviewer, text, args: args && changed(await guard.reviews.get(id), args) });
+}
+
+/** A misspelt name would leave the argument that was meant as it is, and approve that. */
+function changed({ args, schema }: Ticket, changes: Record<string, unknown>): Record<string, unknown> {
+  if (!isRecord(args)) return changes;
+  const known = Object.keys({ ...(isRecord(schema?.properties) && schema.properties), ...args });
+  const stray = Object.keys(changes).find((name) => !known.includes(name));
+  if (stray !== undefined) throw invalidOption(`The ticket has no argument \`${stray}\`.`, suggest(stray, known));
+  return { ...args, ...changes };
 }
 
 async function report(result: Result, { json }: ReviewFlags): Promise<void> {

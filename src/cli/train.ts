@@ -3,7 +3,6 @@ import type { DataFileOptions } from "../core/data-file.js";
 import { invalidOption } from "../core/errors.js";
 import type { ChatModel } from "../core/model.js";
 import { printable } from "../core/printable.js";
-import type { Example } from "../redteam/eval/evaluate.js";
 import { progressBar } from "../redteam/eval/progress.js";
 import type { SavedTraining } from "../redteam/train/from-constitution.js";
 import { parseCount, parseList, parseShare } from "./flag-values.js";
@@ -52,14 +51,13 @@ function run(files: string[], flags: TrainFlags): Promise<void> {
 }
 
 async function fromData(files: readonly string[], flags: TrainFlags): Promise<void> {
-  const { readLabelledRows } = await import("../core/data-file.js");
+  const { readLabelledFiles } = await import("../core/data-file.js");
   const { prepareModelPath, saveModel } = await import("../redteam/train/files.js");
   const { train } = await import("../redteam/train/train.js");
   const { out = "model.bin", seed, maxFalseAlarms } = flags;
-  const tables: Example[][] = [];
-  for (const file of files) tables.push((await readLabelledRows(file, flags)).map((row) => ({ ...row, file })));
+  const rows = await readLabelledFiles(files, flags);
   prepareModelPath(out);
-  const { model, ...training } = await train(tables.flat(), {
+  const { model, ...training } = await train(rows, {
     seed,
     maxFalseAlarms,
     onProgress: progressBar(process.stderr),

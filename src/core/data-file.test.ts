@@ -2,7 +2,7 @@ import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratchFile } from "../../test/support/scratch-file.js";
-import { type DataFileOptions, readJsonLines, readLabelledRows } from "./data-file.js";
+import { type DataFileOptions, readJsonLines, readLabelledFiles, readLabelledRows } from "./data-file.js";
 
 const read = (content: string, options?: DataFileOptions) => readLabelledRows(scratchFile(content), options);
 
@@ -36,6 +36,21 @@ test("takes other columns and labels", async () => {
   });
   expect(rows.map(({ label }) => label)).toEqual([true, false]);
   await expect(read("text,label\na,rude", { positive: ["rood"] })).rejects.toThrow("no row has the label rood");
+});
+
+test("each positive label must be in one of the files, though not in every one", async () => {
+  const files = [scratchFile("text,label\na,spam\nb,scam"), scratchFile("text,label\nc,ham")];
+  expect(await readLabelledFiles(files, { positive: ["spam", "Scam"] })).toMatchObject([
+    { label: true, file: files[0] },
+    { label: true, file: files[0] },
+    { label: false, file: files[1] },
+  ]);
+  await expect(readLabelledFiles(files, { positive: ["spam", "scamm"] })).rejects.toThrow("no row has the label scamm");
+});
+
+test("reads 64-bit ids, and categories as moderation APIs give them", async () => {
+  const row = '{"text":"x","label":1,"id":1234567890123456789,"categories":{"hate":true,"sexual":false}}';
+  expect(await read(row)).toMatchObject([{ id: "1234567890123456789", categories: ["hate"] }]);
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { GuardError } from "./errors.js";
+import { parseExactJson } from "./exact-json.js";
 import { isRecord } from "./json.js";
 import { type Line, readLines, readText, sourceName } from "./read-text.js";
 
@@ -48,6 +49,16 @@ function plain(name: string): string {
   return name.trim().toLowerCase();
 }
 
+/** Rounded, a 64-bit id would name the wrong row. Nested numbers stay as the gate would get them. */
+function withExactIds(fields: Record<string, unknown>, text: string): Record<string, unknown> {
+  const rounded = Object.keys(fields).filter(
+    (name) => Number.isInteger(fields[name]) && !Number.isSafeInteger(fields[name]),
+  );
+  if (rounded.length === 0) return fields;
+  const exact = parseExactJson(text.trim()) as typeof fields;
+  return { ...fields, ...Object.fromEntries(rounded.map((name) => [name, exact[name]])) };
+}
+
 function parseJsonLine(path: string | undefined, { line, text }: Line): DataRecord {
   let fields: unknown;
   try {
@@ -55,7 +66,7 @@ function parseJsonLine(path: string | undefined, { line, text }: Line): DataReco
   } catch {
     // Refused below. The parser's own message would quote the text, which may be private.
   }
-  if (isRecord(fields)) return { line, fields };
+  if (isRecord(fields)) return { line, fields: withExactIds(fields, text) };
   throw invalid(path, line, "this is not a JSON object.", 'Write one whole object a line, such as {"text": "Hello"}.');
 }
 
@@ -147,10 +158,21 @@ function parseLabel(label: string, positive: readonly string[] | undefined): boo
   return number === 0 || NO.has(label) ? false : undefined;
 }
 
-function toRow(path: string | undefined, { line, fields }: DataRecord, options: DataFileOptions): LabelledRow {
+/** Moderation APIs give categories as `{ "hate": true, "sexual": false }`. */
+function cellText(value: unknown): string {
+  return String(isRecord(value) ? Object.keys(value).filter((name) => value[name]) : (value ?? "")).trim();
+}
+
+/** Takes the row's label out of `unseen`. */
+function toRow(
+  path: string | undefined,
+  { line, fields }: DataRecord,
+  options: DataFileOptions,
+  unseen: Set<string>,
+): LabelledRow {
   const { textColumn = "text", labelColumn = "label", positive } = options;
   const values = new Map(Object.entries(fields).map(([name, value]) => [plain(name), value]));
-  const cell = (name: string): string => String(values.get(plain(name)) ?? "").trim();
+  const cell = (name: string): string => cellText(values.get(plain(name)));
 
   const text = values.get(plain(textColumn));
   if (typeof text !== "string") {
@@ -173,6 +195,8 @@ function toRow(path: string | undefined, { line, fields }: DataRecord, options: 
     );
   }
 
+  unseen.delete(plain(cell(labelColumn)));
+
   const row: LabelledRow = { line, text, label };
   for (const name of ["id", "tag", "lang", "group"] as const) if (cell(name) !== "") row[name] = cell(name);
   const categories = cell("categories").match(/[^\s,;|"'[\]][^,;|"'[\]]*/g);
@@ -180,11 +204,7 @@ function toRow(path: string | undefined, { line, fields }: DataRecord, options: 
   return row;
 }
 
-/**
- * Reads labelled texts from JSON Lines, or from a table separated by commas, tabs, semicolons or bars.
- * Names and labels may be in any letter case; title rows and blank rows are skipped.
- */
-export async function readLabelledRows(path?: string, options: DataFileOptions = {}): Promise<LabelledRow[]> {
+async function readRecords(path: string | undefined, options: DataFileOptions): Promise<DataRecord[]> {
   const content = (await readText(path)).replace(/\r\n?/g, "\n");
   if (/^\s*\[\s*[{\]]/.test(content)) {
     throw invalid(path, undefined, "this is one JSON list.", "Write one object a line, as `jq -c '.[]'` does.");
@@ -194,10 +214,29 @@ export async function readLabelledRows(path?: string, options: DataFileOptions =
         .split("\n")
         .flatMap((text, index) => (text.trim() === "" ? [] : parseJsonLine(path, { line: index + 1, text })))
     : await parseTable(path, content, [options.textColumn ?? "text", options.labelColumn ?? "label"].map(plain));
-  const rows = records.map((record) => toRow(path, record, options));
-  if (rows.length === 0) throw invalid(path, undefined, "there are no rows.", "Add rows with a text and a label.");
-  if (options.positive && !rows.some(({ label }) => label)) {
-    throw invalid(path, undefined, `no row has the label ${options.positive.join(" or ")}.`, "Check its spelling.");
-  }
-  return rows;
+  if (records.length === 0) throw invalid(path, undefined, "there are no rows.", "Add rows with a text and a label.");
+  return records;
+}
+
+/** The rows of several files, each with its file's path. */
+export async function readLabelledFiles(
+  paths: readonly string[],
+  options: DataFileOptions,
+): Promise<(LabelledRow & { file: string })[]> {
+  // A misspelt label would quietly count its rows as good.
+  const unseen = new Set(options.positive?.map(plain).filter(Boolean));
+  const rows: (LabelledRow & { file: string })[] = [];
+  for (const file of paths)
+    for (const record of await readRecords(file, options)) rows.push({ ...toRow(file, record, options, unseen), file });
+  if (unseen.size === 0) return rows;
+  const problem = `no row has the label ${[...unseen].join(" or ")}.`;
+  throw invalid(paths.map(sourceName).join(", "), undefined, problem, "Check its spelling.");
+}
+
+/**
+ * Reads labelled texts from JSON Lines, or from a table separated by commas, tabs, semicolons or bars.
+ * Names and labels may be in any letter case; title rows and blank rows are skipped.
+ */
+export async function readLabelledRows(path = "-", options: DataFileOptions = {}): Promise<LabelledRow[]> {
+  return (await readLabelledFiles([path], options)).map(({ file: _file, ...row }) => row);
 }
