@@ -1,4 +1,5 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { matchedRoutes } from "hono/route";
 import { Guard } from "../guard/guard.js";
 import type { ApiKeys } from "./access/api-keys.js";
 import { Doorkeeper } from "./access/doorkeeper.js";
@@ -50,9 +51,11 @@ export function createApp(guard: Guard, settings: ServerSettings, parts: AppPart
   ];
 
   const app = new Hono<ServerEnv>();
-  app.onError((error, c) => errorResponse(error, c, runtime.settings.onError));
+  const noRoute = (): Refusal =>
+    new Refusal("NOT_FOUND", `There is no such route. They are listed at ${basePath}/openapi.json.`);
+  app.onError((error, c) => errorResponse(isStray(error, c) ? noRoute() : error, c, runtime.settings.onError));
   app.notFound(() => {
-    throw new Refusal("NOT_FOUND", `There is no such route. They are listed at ${basePath}/openapi.json.`);
+    throw noRoute();
   });
   app.use(observeRequests((...request) => metrics.countRequest(...request)));
 
@@ -76,4 +79,11 @@ export function createApp(guard: Guard, settings: ServerSettings, parts: AppPart
   app.use(`${basePath}/*`, doorkeeper.require("act"));
   for (const door of doors) app.route(basePath || "/", door as Hono);
   return app;
+}
+
+/** A mistyped path is taken for a door's, and so is refused to a key that may not act. */
+function isStray(error: unknown, c: Context): boolean {
+  return (
+    error instanceof Refusal && error.code === "FORBIDDEN" && matchedRoutes(c).every(({ method }) => method === "ALL")
+  );
 }

@@ -182,3 +182,27 @@ test("held fields are edited as `args`, within their schema", async () => {
   expect((await admin.get(`/v1/reviews/${ticket}`)).text).not.toContain(EMAIL);
   expect((await reviewedFields({ chat, ticket, schema })).value).toEqual({ tablets: 1, email: EMAIL });
 });
+
+test("a mistyped route is not blamed on the key's role", async () => {
+  const { keyFor } = testServer({}, { doors: [new Hono().get("/door", (c) => c.text("Open"))] });
+  const reviewer = await keyFor("reviewer");
+  expect((await reviewer.get("/v1/review")).status).toBe(404);
+  expect((await reviewer.get("/door")).status).toBe(403);
+});
+
+test("the log takes a plain date, and refuses a filter that is given twice", async () => {
+  const { admin, holdRefund } = testServer();
+  await holdRefund();
+  expect((await admin.get("/v1/audit?since=2020-01-01&type=input")).body.events).toHaveLength(1);
+  expect(await admin.get("/v1/audit?type=input&type=output")).toMatchObject({
+    status: 400,
+    text: expect.stringContaining("type"),
+  });
+});
+
+test("the model gets every digit of a 64-bit id in a reported result", async () => {
+  const { admin } = testServer({ tools: { find: { effect: "read" } } });
+  await admin.post("/v1/conversations/c/calls", { tool: "find", callId: "1" });
+  const { body } = await admin.post("/v1/conversations/c/calls/1/report", '{"result": [1234567890123456789, 5]}');
+  expect(body.content).toBe('["1234567890123456789",5]');
+});

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseExactJson } from "../../core/exact-json.js";
 import { Guard } from "../../guard/guard.js";
 import { findTicket } from "../../review/queue.js";
 import { noted } from "../tracing.js";
@@ -50,6 +51,7 @@ export function callEndpoints(guard: Guard, closing: AbortSignal): Endpoint[] {
       body: caller
         .extend({ result: z.unknown().optional(), error: z.string().optional() })
         .refine(({ result, error }) => (result === undefined) !== (error === undefined), "Give `result` or `error`."),
+      parseBody: parseExactJson,
       reply: schemas.outcome,
       async handle({ params, body }) {
         const report = body.error === undefined ? { result: body.result } : { error: body.error };

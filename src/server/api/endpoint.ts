@@ -48,6 +48,8 @@ interface Definition<Params, Query, Body, Reply> {
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** Default `JSON.parse`. */
+  parseBody?(text: string): unknown;
   /** The JSON that it gives, or the media types of anything else. */
   reply: z.ZodType<Reply> | string[];
   /** Statuses other than 200 that have the same body, and what each means. */
@@ -65,6 +67,7 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 export function endpoint<Params, Query, Body, Reply = never>({
   handle,
+  parseBody = JSON.parse,
   ...definition
 }: Definition<Params, Query, Body, Reply>): Endpoint {
   const readParams = reader("path", definition.params);
@@ -75,8 +78,8 @@ export function endpoint<Params, Query, Body, Reply = never>({
     ...definition,
     async serve(c) {
       const params = await readParams(definition.params ? c.req.param() : null);
-      const query = await readQuery(c.req.query());
-      const body = await readBody(definition.body ? parseJson(await c.req.arrayBuffer()) : null);
+      const query = await readQuery(queryOf(c));
+      const body = await readBody(definition.body ? parseJson(await c.req.arrayBuffer(), parseBody) : null);
       const given = new Given(c, params, query, body);
       const reply = await handle(given);
       return reply instanceof Response ? reply : given.respond(reply);
@@ -94,9 +97,16 @@ function reader<T>(part: string, schema: z.ZodType<T> | undefined): (value: Json
     });
 }
 
-function parseJson(bytes: ArrayBuffer): Json {
+/** A filter that is given twice stays a list, which no schema takes. */
+function queryOf(c: Context): Json {
+  return Object.fromEntries(
+    Object.entries(c.req.queries()).map(([name, all]) => [name, all.length > 1 ? all : all.join()]),
+  );
+}
+
+function parseJson(bytes: ArrayBuffer, parse: (text: string) => unknown): Json {
   try {
-    return bytes.byteLength === 0 ? {} : JSON.parse(UTF8.decode(bytes));
+    return bytes.byteLength === 0 ? {} : (parse(UTF8.decode(bytes)) as Json);
   } catch {
     // The parser's own message would quote the text, which may be private.
     throw new Refusal("INVALID_INPUT", "The request's body is not JSON. Send one JSON object, in UTF-8.");

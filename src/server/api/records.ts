@@ -7,8 +7,8 @@ import type { Metrics } from "../metrics.js";
 import { type Endpoint, endpoint } from "./endpoint.js";
 import * as schemas from "./schemas.js";
 
-const moment = z.iso
-  .datetime({ offset: true })
+const moment = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], "Give a date such as 2027-01-31, or 2027-01-31T09:00:00Z.")
   .transform((text) => new Date(text))
   .optional();
 
