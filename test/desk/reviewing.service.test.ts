@@ -178,6 +178,16 @@ test("unknown and overdue tickets stand out, and an unknown one asks what happen
   expect((await chat.claim("issue_refund", { orderId: "A1", amount: 20 }, { callId: "1" })).status).toBe("done");
 });
 
+test("after a decision, the next ticket is the one that followed it, not one that was skipped", async () => {
+  const { signIn, holdRefund } = await startDesk();
+  const [, second, third] = [await holdRefund("a"), await holdRefund("b"), await holdRefund("c")];
+  const page = await signIn("Asha", `tickets/${second}`);
+  await button(page, "Approve").click();
+  await shows(page, "Approved by Asha");
+  await button(page, "Next ticket").click();
+  expect(page.url()).toContain(third);
+});
+
 test("the queue can be worked by keyboard alone, and no single key approves", async () => {
   const { signIn, holdRefund, payments, guard } = await startDesk();
   await holdRefund("a");

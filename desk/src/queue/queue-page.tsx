@@ -4,7 +4,7 @@ import { IconChecks, IconHandClick } from "@tabler/icons-react";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Ticket, TicketSummary } from "../../../src/review/ticket.js";
-import { get } from "../lib/api.js";
+import { get, type Tagged } from "../lib/api.js";
 import { amount } from "../lib/format.js";
 import { queryClient, type TicketPage } from "../lib/queries.js";
 import { go } from "../lib/route.js";
@@ -48,7 +48,7 @@ export function QueuePage({ selected }: { selected: string | undefined }): React
   const neighbour = (direction: 1 | -1): TicketSummary | undefined => {
     const index = tickets?.findIndex(({ id }) => id === selected) ?? -1;
     if (index >= 0) return tickets?.[index + direction];
-    const current = queryClient.getQueryData<Ticket>(["ticket", selected]);
+    const current = queryClient.getQueryData<Tagged<Ticket>>(["ticket", selected])?.value;
     if (!current) return tickets?.[0];
     const later = ({ createdAt }: TicketSummary): boolean => createdAt >= current.createdAt !== newestFirst;
     return direction === 1 ? (tickets?.find(later) ?? tickets?.[0]) : tickets?.findLast((ticket) => !later(ticket));

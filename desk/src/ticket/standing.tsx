@@ -45,7 +45,13 @@ export function Standing({ ticket }: { ticket: Ticket }): ReactNode {
   return (
     <Notice tone={tone} title={`${verb} by ${visible(decision.reviewer)}`}>
       <Muted>{moment(decision.at)}</Muted>
-      {ran && <div>{outcome ? OUTCOMES[outcome.status] : "It is waiting for the application to run it."}</div>}
+      {ran && (
+        <div>
+          {outcome
+            ? OUTCOMES[outcome.status]
+            : "It is waiting for the application to run it. If the rules refuse it then, it returns to the queue."}
+        </div>
+      )}
       {edit !== undefined && (
         <div className="origin">
           <Change before={ticket.args ?? ticket.text} after={edit} />
