@@ -113,7 +113,10 @@ class ConversationReplay {
     const args = this.#restore(event.data.args);
     const chat = this.#chat(typeof role === "string" ? role : undefined, tools as string[] | undefined);
     if (this.#handedBack.delete(callId) && ticket === undefined) return;
-    const isSecondLook = this.#argsByCall.has(callId) && ticket !== undefined;
+    const isKnown = this.#argsByCall.has(callId);
+    // Another call under a used id is blocked whatever the policy.
+    if (isKnown && ticket === undefined && event.action === "blocked") return;
+    const isSecondLook = isKnown && ticket !== undefined;
     this.#argsByCall.set(callId, args);
     if (isSecondLook) {
       if (event.action === "run") await chat.observe(String(tool), args, { approved: true });

@@ -137,3 +137,11 @@ test("a changed policy is judged on the real values behind the log's placeholder
   expect(changes(await replayed(stored, { tools, output: [refusing] }))).toEqual([["output", "pass", "block"]]);
   expect(await replayed(stored, { tools }, new Date(Date.now() + 1000))).toEqual([]);
 });
+
+test("a call that was blocked for reusing an id is not reported as a change of policy", async () => {
+  const stored = testGuard({ tools });
+  const chat = stored.conversation({ id: "c1" });
+  await chat.call("send_mail", { to: "ann@corp.example" }, { callId: "1" });
+  expect(await chat.call("send_mail", { to: "bo@corp.example" }, { callId: "1" })).toMatchObject({ status: "blocked" });
+  expect(changes(await replayed(stored, { tools }))).toEqual([]);
+});
