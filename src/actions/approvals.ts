@@ -8,7 +8,7 @@ import type { TicketRow } from "../store/tables.js";
 import { keepUntouched, readArguments, restoreArguments } from "./arguments.js";
 import { argumentsOf, type Call, findCall, saveCall } from "./call.js";
 import { type Attempt, checkpoint, type Examination, Permit } from "./checkpoint.js";
-import { notAllowed, parseArguments } from "./examine.js";
+import { judge, notAllowed, parseArguments } from "./examine.js";
 import { execute } from "./execution.js";
 import type { Outcome, Refusal } from "./outcome.js";
 import type { GateParts } from "./parts.js";
@@ -98,17 +98,18 @@ async function readApproved(
   return { call: isDeepStrictEqual(edited, call.args) ? call : { ...call, edited }, problem };
 }
 
-/** Without the tool's code only the schema can be checked now. The rest is checked when the call is claimed. */
-async function checkEdit(
-  { tools }: GateParts,
-  ticket: TicketRow,
-  { tool, edited }: Call,
-): Promise<Refusal | undefined> {
+/** Without the tool's `run`, an edit is checked as far as needs no record. All is checked again when it is claimed. */
+async function checkEdit({ tools }: GateParts, ticket: TicketRow, call: Call): Promise<Refusal | undefined> {
+  const { edited, conversation, user, role } = call;
   if (!edited) return undefined;
+  const tool = tools.get(call.tool);
   const stored = detailOf(ticket).schema;
-  const schema =
-    tools.get(tool)?.schema ?? (stored && compileSchema<AnyArgs>("The ticket's schema", stored, { lenient: true }));
-  return (await parseArguments(schema, edited, SCHEMA_TIMEOUT_MS)).refusal;
+  const schema = tool?.schema ?? (stored && compileSchema<AnyArgs>("The ticket's schema", stored, { lenient: true }));
+  const parsed = await parseArguments(schema, edited, SCHEMA_TIMEOUT_MS);
+  if (parsed.refusal || !tool || tool.definition.load) return parsed.refusal;
+  const { refusal } = await judge(tool, { args: parsed.args, conversation, user, role });
+  // A rule that cannot be checked here may only lack the application's code.
+  return refusal?.cause === "rules" ? refusal : undefined;
 }
 
 /** A person's yes answers the holds. It does not answer the allow-list, the schema, blocking rules or money budgets. */

@@ -3,7 +3,7 @@ import { invalidOption } from "../core/errors.js";
 import { isRecord, type JsonObject } from "../core/json.js";
 import type { ModelTool } from "../core/model.js";
 import { assertKnownKeys, assertOneOf, assertPositive } from "../core/options.js";
-import { type CompiledSchema, compileSchema } from "../core/schema.js";
+import { type CompiledSchema, compileSchema, isStandard } from "../core/schema.js";
 import { Screen } from "../core/screen.js";
 import { EFFECTS, RISKS, type Risk, type ToolFacts } from "../core/tool-facts.js";
 import type { AnyArgs, Rule, Tool, Tools } from "./tool.js";
@@ -141,6 +141,8 @@ function assertArgumentNames({ facts, definition, schema, screens }: GatedTool):
   const named = [
     ...ARGUMENT_LIST_KEYS.flatMap((key) => definition[key] ?? []),
     ...screens.map(([argument]) => argument),
+    // A Standard Schema may work the amount out from other arguments.
+    ...(facts.money !== undefined && definition.args && !isStandard(definition.args) ? [facts.money] : []),
   ];
   const described: JsonObject = (named.length > 0 && schema?.describe()) || {};
   if (!isRecord(described.properties) || described.additionalProperties) return;

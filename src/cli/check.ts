@@ -5,7 +5,7 @@ import { readText, sourceName } from "../core/read-text.js";
 import { STAGES, type Stage, type Verdict } from "../core/verdict.js";
 import type { Guard } from "../guard/guard.js";
 import { guardFromFlags } from "./guard-flags.js";
-import { badge, CLEAN, FLAGGED, print, printJson, styled } from "./terminal.js";
+import { badge, FLAGGED, print, printJson, styled } from "./terminal.js";
 
 interface CheckFlags {
   stage: Stage;
@@ -28,15 +28,19 @@ export function register(program: Command): void {
     .option("--json", "write the verdict as JSON")
     .action(async (file: string | undefined, flags: CheckFlags) => {
       const guard = await guardFromFlags(flags);
-      const flagged = await (flags.jsonl ? checkRows : checkText)(guard, file, flags).finally(() => guard.close());
-      process.exitCode = flagged ? FLAGGED : CLEAN;
+      await (flags.jsonl ? checkRows : checkText)(guard, file, flags).finally(() => guard.close());
     });
 }
 
-async function checkText(guard: Guard, file: string | undefined, { stage, json }: CheckFlags): Promise<boolean> {
+async function checkText(guard: Guard, file: string | undefined, { stage, json }: CheckFlags): Promise<void> {
   const verdict = await guard.check(stage, await readText(file));
+  noteExitCode(verdict);
   await (json ? printJson(verdict, 2) : printVerdict(verdict));
-  return verdict.action !== "pass";
+}
+
+/** Before anything is written, because a reader such as `head` can end the process. */
+function noteExitCode({ action }: Verdict): void {
+  if (action !== "pass") process.exitCode = FLAGGED;
 }
 
 async function printVerdict({ action, findings, text, reply }: Verdict): Promise<void> {
@@ -55,9 +59,8 @@ async function printVerdict({ action, findings, text, reply }: Verdict): Promise
   if (action !== "pass") await print(`\n${printable(text?.trimEnd() ?? `Reply: ${reply}`)}`);
 }
 
-async function checkRows(guard: Guard, file: string | undefined, { stage }: CheckFlags): Promise<boolean> {
+async function checkRows(guard: Guard, file: string | undefined, { stage }: CheckFlags): Promise<void> {
   const { readJsonLines } = await import("../core/data-file.js");
-  let flagged = false;
   // Each row is written as soon as those before it are, so a program can converse with this one over a pipe.
   const written: Promise<void>[] = [];
   try {
@@ -68,7 +71,7 @@ async function checkRows(guard: Guard, file: string | undefined, { stage }: Chec
         throw new GuardError("INVALID_INPUT", { problem, nextStep: 'Write rows such as {"id": 1, "text": "Hello"}.' });
       }
       const checked = Promise.all([guard.check(stage, text), written.at(-1)]).then(([verdict]) => {
-        flagged ||= verdict.action !== "pass";
+        noteExitCode(verdict);
         gatherWrites();
         return printJson({ id: fieldOf(fields, "id"), ...verdict });
       });
@@ -78,7 +81,6 @@ async function checkRows(guard: Guard, file: string | undefined, { stage }: Chec
     await written.at(-1);
     process.stdout.uncork();
   }
-  return flagged;
 }
 
 /** Rows that are ready together leave in one write, since a write to a pipe costs more than a check. */

@@ -44,7 +44,7 @@ export function describeProblems(problems: readonly Problem[]): string {
   return problems.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join("; ");
 }
 
-function isStandard<T>(schema: Schema<T>): schema is StandardSchemaV1<unknown, T> {
+export function isStandard<T>(schema: Schema<T>): schema is StandardSchemaV1<unknown, T> {
   return schema?.["~standard"] !== undefined;
 }
 

@@ -22,6 +22,8 @@ test.each<[unknown, string]>([
   [{ budgets: { user: { money: Infinity } } }, "finite"],
   [{ input: [{ name: "x" }] }, "`run`"],
   [{ store: "mysql://localhost/x" }, "not a store"],
+  [{ store: "postgresql:/app:hunter2@db/app" }, "not a store"],
+  [{ tools: { pay: { args: { type: "object", properties: { amount: {} } }, money: "ammount" } } }, "`ammount`"],
   [{ tools: { pay: { money: "amount", risk: "medium" } } }, "nothing caps the total"],
   [{ tools: { pay: { effect: "delete" } } }, "read, write, send"],
   [{ tools: { pay: { rules: [{ require: "x", when: () => true }] } } }, "`{ require, that }`"],

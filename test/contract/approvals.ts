@@ -191,6 +191,20 @@ export function approvalContract(newStore: NewStore) {
       expect(payments).toEqual([refund(900)]);
     });
 
+    test("an edit that breaks a rule needing no record is refused at once, even without the tool's run", async () => {
+      const cap = { require: "At most 5000", that: ({ args }) => args.amount <= 5000 };
+      const needsCode = { require: "Known to the shop", that: () => Promise.reject(new Error("No code here.")) };
+      const { options } = await newStore();
+      const application = testGuard({ ...options, worker: false, tools: { pay: tool({ rules: [cap] }) } });
+      const { ticket = "" } = await application.conversation({ id: "c1" }).call("pay", { amount: 700 });
+      const { reviews } = testGuard({ ...options, tools: { pay: tool({ rules: [cap, needsCode] }) } });
+      expect(await reviews.approve(ticket, { ...by, args: { amount: 9000 } })).toMatchObject({
+        status: "refused",
+        reason: expect.stringContaining("At most 5000"),
+      });
+      expect((await reviews.approve(ticket, { ...by, args: { amount: 300 } })).status).toBe("queued");
+    });
+
     test("a call marked approved in the database, without the key, does not run", async () => {
       const { store, guard, payments } = await holdRefund({ worker: false, onError: () => {} });
       await store.query("update banister_calls set status = 'queued'");
