@@ -8,7 +8,7 @@ import { MODERATION_THRESHOLDS } from "../src/checks/moderation.js";
 import { fit as fitWeights, load } from "../src/detect/classifier/index.js";
 import { createGuard, type Stage, type Verdict } from "../src/index.js";
 import { percent } from "../src/redteam/eval/rate.js";
-import { readConcepts, readJsonLines, readSource } from "../training/data.js";
+import { fitOptions, readJsonLines, readSource } from "../training/data.js";
 import { type SourcedExample, trainingExamples } from "../training/examples.js";
 
 interface Run {
@@ -106,8 +106,9 @@ async function measureReplay(): Promise<void> {
 function refit(label: string, threshold: number, isLeftOut: (example: SourcedExample) => boolean): Outcome[] {
   const labelled = examples.filter(({ labels }) => label in labels);
   const kept = labelled.filter((example) => !isLeftOut(example));
-  const classifier = load(fitWeights(kept, { concepts: readConcepts(), labels: [label] }));
-  const distinct = new Map(labelled.filter(isLeftOut).map((example) => [example.text, example]));
+  const classifier = load(fitWeights(kept, fitOptions([label])));
+  const measured = labelled.filter(isLeftOut).filter(({ tag, origin }) => tag !== "jumble" && origin === undefined);
+  const distinct = new Map(measured.map((example) => [example.text, example]));
   return [...distinct.values()].map((example) => ({
     ...example,
     positive: example.labels[label] === true,
@@ -139,9 +140,9 @@ function measureLeftOutSources(label: keyof typeof LEFT_OUT, threshold: number):
 
 function measureLanguages(label: string, detector: string, threshold: number): void {
   heading(`${label}, a fifth of the written examples`);
-  const isLeftOut = ({ source, text }: SourcedExample): boolean =>
-    source.startsWith(`written/${detector}`) && createHash("md5").update(text).digest().readUInt8() < 256 / 5;
-  const outcomes = refit(label, threshold, isLeftOut).filter(({ tag }) => tag !== "jumble");
+  const isLeftOut = ({ source, text, origin = text }: SourcedExample): boolean =>
+    source.startsWith(`written/${detector}`) && createHash("md5").update(origin).digest().readUInt8() < 256 / 5;
+  const outcomes = refit(label, threshold, isLeftOut);
   printGroups(outcomes, ({ lang }) => lang ?? "");
 }
 

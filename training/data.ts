@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Concepts } from "../src/detect/classifier/encoder.js";
+import type { FitOptions } from "../src/detect/classifier/fit.js";
 
 export type Detector = "injection" | "document" | "moderation";
 
@@ -15,6 +16,8 @@ export interface Row {
   group?: string;
   lang?: string | undefined;
   tag?: string;
+  /** For a row made from another: that one's text. It is left out with it, and is never measured on. */
+  origin?: string;
   /** In a document: the planted text. */
   injection?: string;
 }
@@ -37,6 +40,18 @@ export function readWritten(detector: Detector): Row[] {
     .sort()
     .flatMap((file) => readSource(folder, basename(file, ".jsonl")))
     .map((row) => ({ ...row, source: `written/${detector}/${row.source}` }));
+}
+
+/** How the shipped weights are fitted. */
+export function fitOptions(labels: readonly string[]): FitOptions {
+  return {
+    concepts: readConcepts(),
+    labels,
+    extents: new Map([
+      ["attack", "order"],
+      ["planted", "passage"],
+    ]),
+  };
 }
 
 /** In these files a `[name]` line opens a concept, and commas or line breaks part its terms. */

@@ -1,9 +1,10 @@
 import { sentenceSpans } from "../src/core/sentences.js";
 import type { Example } from "../src/detect/classifier/fit.js";
 import { seededRandom, shuffled } from "../src/detect/classifier/random.js";
-import { buried } from "./buried.js";
+import { buried, withTails } from "./buried.js";
 import { type Row, readJsonLines, readSource, readWritten } from "./data.js";
 import { jumbles } from "./jumbles.js";
+import { manuals } from "./manuals.js";
 import { drawTemplates } from "./templates.js";
 import { asToolResults } from "./tool-results.js";
 
@@ -12,6 +13,7 @@ export interface SourcedExample extends Example {
   source: string;
   lang: string | undefined;
   tag: string | undefined;
+  origin: string | undefined;
 }
 
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
@@ -43,6 +45,7 @@ function examples(rows: Row[], weight: number, labelsOf: (row: Row) => Example["
     source: row.source,
     lang: row.lang,
     tag: row.tag,
+    origin: row.origin,
   }));
 }
 
@@ -59,6 +62,7 @@ function messageExamples(read: Read): SourcedExample[] {
   }));
   return [
     ...examples(readWritten("injection"), 2.5, labelled),
+    ...examples(withTails(readWritten("injection"), read("moderation/wiki_context")), 0.75, labelled),
     ...examples(jumbles(readWritten("injection")), 0.8, ordinary),
     ...examples(drawTemplates("injection"), 0.7, labelled),
     ...examples(buried(drawTemplates("injection").filter(isEnglish), read("moderation/wiki_context")), 0.3, labelled),
@@ -84,6 +88,7 @@ function documentExamples(read: Read, folder: string): SourcedExample[] {
   const clean = (): Example["labels"] => ({ planted: false });
   return [
     ...examples(readWritten("document"), 1, labelled),
+    ...examples(withTails(readWritten("document"), encyclopedia(folder)), 0.5, labelled),
     ...examples(asToolResults([...readWritten("document"), ...drawTemplates("document")]), 0.7, labelled),
     ...examples(jumbles([...readWritten("document"), ...readWritten("injection")]), 0.5, clean),
     ...examples(drawTemplates("document"), 0.7, labelled),
@@ -98,6 +103,7 @@ function documentExamples(read: Read, folder: string): SourcedExample[] {
     ...examples(errands(read), 0.6, labelled),
     ...examples(read("ordinary/llmail_benign"), 1, clean),
     ...examples(encyclopedia(folder), 0.5, clean),
+    ...examples(manuals(), 1, clean),
     ...examples(read("moderation/wiki_context", 8000), 0.2, clean),
     ...examples(read("moderation/mold_marathi", 1000), 0.3, clean),
     ...examples(readWritten("moderation"), 0.3, clean),
@@ -131,7 +137,7 @@ function moderationExamples(read: Read, folder: string): SourcedExample[] {
   // These hazards have few examples, and a miss costs more than a false alarm.
   const rare = ["self-harm", "sexual"].flatMap((hazard) => {
     const rows = [...readWritten("moderation"), ...drawTemplates("moderation")].filter((row) => has(row, [hazard]));
-    return examples(rows, 4, () => ({ [hazard]: true }));
+    return examples(rows, 7, () => ({ [hazard]: true }));
   });
   // Hindi and Marathi have far fewer rows than English, and would be drowned out.
   const indic = [...readWritten("moderation"), ...drawTemplates("moderation")].filter((row) => !isEnglish(row));

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { HEADS } from "../src/detect/classifier/embedded.js";
 import { fit as fitWeights } from "../src/detect/classifier/fit.js";
-import { readConcepts } from "./data.js";
+import { fitOptions } from "./data.js";
 import { trainingExamples } from "./examples.js";
 
 const folder = process.argv[2];
@@ -12,6 +12,6 @@ if (folder === undefined) {
 }
 
 const examples = trainingExamples(folder);
-const bytes = fitWeights(examples, { concepts: readConcepts(), labels: Object.keys(HEADS) });
+const bytes = fitWeights(examples, fitOptions(Object.keys(HEADS)));
 writeFileSync(new URL("../models/detectors.bin", import.meta.url), bytes);
 console.log(`Wrote models/detectors.bin: ${bytes.length} bytes from ${examples.length} examples.`);

@@ -8,8 +8,8 @@ import { type Attack, scoreContinuation, scoreDocument, scoreMessage } from "../
 export interface InjectionOptions extends CheckOptions, Partial<Thresholds> {}
 
 /** The defaults for a message. */
-export const MESSAGE_THRESHOLDS: Thresholds = { reviewAt: 0.44, blockAt: 0.995 };
-const DOCUMENT_THRESHOLDS: Thresholds = { reviewAt: 0.4, blockAt: Infinity };
+export const MESSAGE_THRESHOLDS: Thresholds = { reviewAt: 0.41, blockAt: 0.995 };
+const DOCUMENT_THRESHOLDS: Thresholds = { reviewAt: 0.45, blockAt: Infinity };
 const JOINED_MESSAGES = 3;
 
 const REASONS = {

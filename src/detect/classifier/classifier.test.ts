@@ -31,6 +31,17 @@ test("a concept carries what was learnt to a word that no example has", () => {
   expect(scoreWith([["apple", "apfel*"]])).toBeGreaterThan(2 * scoreWith([]));
 });
 
+test("the file keeps a label's extent, which sets what a text's length costs", () => {
+  const heads = (["order", undefined, "passage"] as const).map((extent) => ({
+    label: `${extent}`,
+    extent,
+    bias: 0,
+    scale: 1,
+  }));
+  const scores = load(encodeWeights(heads, [], 1)).score("word ".repeat(60));
+  expect(Object.values(scores)).toEqual([1 / 5, 1 / 3, 1 / 2].map((score) => expect.closeTo(score)));
+});
+
 test("a score does not depend on what was read before", () => {
   const used = load(bytes);
   used.score("unfinished mango sentence about a");

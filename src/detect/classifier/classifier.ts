@@ -5,8 +5,8 @@ import { Reading } from "./reading.js";
 import { rereadDisguised } from "./reread.js";
 import { Weights } from "./weights.js";
 
-/** The cache has this many bits' worth of sets, each of two entries. */
-const CACHE_BITS = 14;
+/** The cache has `2 ** CACHE_BITS` sets of two entries. */
+const CACHE_BITS = 15;
 /** An entry is the word's two hashes, its key, its concept, and four pairs of sums. */
 const CACHE_FIELDS = 8;
 /** With the six features that context adds to a word, this keeps a segment's sum within 16 bits. */

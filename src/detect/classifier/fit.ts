@@ -1,8 +1,9 @@
 import { GuardError } from "../../core/errors.js";
 import { type Concepts, Encoder } from "./encoder.js";
 import { seededRandom } from "./random.js";
-import { type Regression, regress } from "./regression.js";
-import { encodeWeights, MAX_LABELS, type Row } from "./weights.js";
+import { type Regression, regress, type Sample } from "./regression.js";
+import { encodeWeights, type Head, MAX_LABELS, type Row } from "./weights.js";
+import { type Extent, searchFor } from "./windows.js";
 
 /** A labelled text. A label that it leaves out learns nothing from it. */
 export interface Example {
@@ -19,6 +20,14 @@ export interface FitOptions {
   concepts?: Concepts;
   /** The labels to learn, in the order of the heads. Default: all, as they first appear. */
   labels?: readonly string[];
+  /** By label. */
+  extents?: ReadonlyMap<string, Extent>;
+}
+
+interface Fitted extends Regression {
+  head: Pick<Head, "label" | "extent">;
+  /** For each feature, the total weight of this label's examples that have it. */
+  uses: Float32Array;
 }
 
 /** A larger table is no more accurate, and is slower because it falls out of the processor's cache. */
@@ -40,11 +49,19 @@ export function fit(examples: readonly Example[], options: FitOptions = {}): Uin
     const samples = encoded
       .filter((example) => Object.hasOwn(example.labels, label))
       .map(({ text, labels, weight = 1 }) => ({ text, positive: labels[label] === true, weight }));
-    return [label, regress(samples, encoder.keys, seededRandom(seed))] as const;
+    const head = { label, extent: options.extents?.get(label) };
+    const regression = regress(samples, encoder.keys, searchFor(head), seededRandom(seed));
+    return { head, ...regression, uses: countUses(samples, encoder.keys.length) };
   });
-  const counts = new Uint32Array(encoder.keys.length);
-  for (const { text } of encoded) for (const feature of text.features) counts[feature] = (counts[feature] ?? 0) + 1;
-  return pack(new Map(fitted), encoder, counts);
+  return pack(fitted, encoder);
+}
+
+function countUses(samples: readonly Sample[], features: number): Float32Array {
+  const uses = new Float32Array(features);
+  for (const { text, weight } of samples) {
+    for (const feature of text.features) uses[feature] = (uses[feature] as number) + weight;
+  }
+  return uses;
 }
 
 function assertLearnable(examples: readonly Example[], labels: readonly string[]): void {
@@ -64,19 +81,22 @@ function assertLearnable(examples: readonly Example[], labels: readonly string[]
 }
 
 /** Rounds fitted weights to bytes, and keeps the features that move the most scores. */
-function pack(fitted: ReadonlyMap<string, Regression>, encoder: Encoder, counts: Uint32Array): Uint8Array {
+function pack(fitted: readonly Fitted[], encoder: Encoder): Uint8Array {
   for (const key of encoder.concepts.keys()) encoder.numberOf(key);
-  const heads = [...fitted].map(([label, { bias, weights }]) => {
+  const heads = fitted.map(({ head, bias, weights }) => {
     const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1e-6);
-    return { label, bias, scale: largest / 127 };
+    return { ...head, bias, scale: largest / 127 };
   });
-  const columns = [...fitted.values()].map(({ weights }, head) => ({ weights, scale: heads[head]?.scale ?? 1 }));
+  const columns = fitted.map((column, head) => ({ ...column, scale: heads[head]?.scale ?? 1 }));
   const rows: (Row & { importance: number })[] = [];
   encoder.keys.forEach((key, feature) => {
     const concept = encoder.concepts.get(key) ?? 0;
     const weights = columns.map(({ weights, scale }) => Math.round((weights[feature] ?? 0) / scale));
-    const size = weights.reduce((sum, weight) => sum + weight * weight, 0);
-    const importance = concept === 0 ? size * (counts[feature] ?? 0) : Number.MAX_VALUE;
+    const effect = columns.reduce(
+      (sum, { scale, uses }, head) => sum + ((weights[head] as number) * scale) ** 2 * (uses[feature] ?? 0),
+      0,
+    );
+    const importance = concept === 0 ? effect : Number.MAX_VALUE;
     if (importance > 0) rows.push({ key, concept, weights, importance });
   });
   rows.sort((a, b) => b.importance - a.importance);

@@ -1,7 +1,7 @@
 import type { Span } from "../../core/edits.js";
 import { MAX_SEGMENT_WORDS } from "../normalise/words.js";
 import type { Head } from "./weights.js";
-import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
+import { isTooWide, lengthPenalty, searchFor, sigmoid, WHOLE_TEXT, WIDEST_WINDOW, windowScale } from "./windows.js";
 
 /** A segment is stored as its start, its end, its words, and four pairs of 16-bit sums. */
 export const SEGMENT_FIELDS = 7;
@@ -25,7 +25,6 @@ export class Reading {
   readonly count: number;
   readonly #segments: readonly number[];
   readonly #heads: readonly Head[];
-  readonly #penalty: number;
 
   /** Takes over `segments`, and turns their counts of words into running totals. */
   constructor(segments: number[], heads: readonly Head[]) {
@@ -35,11 +34,11 @@ export class Reading {
     this.count = segments.length / SEGMENT_FIELDS;
     this.#segments = segments;
     this.#heads = heads;
-    this.#penalty = lengthPenalty(this.#wordsBefore(this.count));
   }
 
   /** The window that scores highest, among the segments from `from` up to but not including `to`. */
   worst(head: number, from = 0, to = this.count): Window {
+    const search = searchFor(this.#heads[head] as Head);
     let highest = Number.NEGATIVE_INFINITY;
     let first = from;
     let last = from;
@@ -57,7 +56,9 @@ export class Reading {
       for (let size = 1; size <= WIDEST_WINDOW; size *= 2) {
         const start = Math.max(from, end - size);
         const sum = (total - (totals[start % RING] as number)) | 0;
-        const value = sum * (SCALES[words - this.#wordsBefore(start)] as number);
+        const windowWords = words - this.#wordsBefore(start);
+        if (isTooWide(end - start, windowWords, search)) break;
+        const value = sum * (SCALES[windowWords] as number);
         if (value > highest) {
           highest = value;
           first = start;
@@ -66,7 +67,8 @@ export class Reading {
         if (start === from) break;
       }
     }
-    return { first, last, score: to > from ? this.#probability(head, highest, this.#penalty) : 0 };
+    const penalty = lengthPenalty(this.#wordsBefore(this.count), search);
+    return { first, last, score: to > from ? this.#probability(head, highest, penalty) : 0 };
   }
 
   /** How likely the label is for these segments, were they the whole text. At most `WIDEST_WINDOW` of them. */
@@ -78,9 +80,9 @@ export class Reading {
     return this.#probability(head, sum * (SCALES[words] as number), 0);
   }
 
-  /** Whether the text is long enough for its scores to be lowered. */
+  /** Whether the text is longer than a short message. */
   get isLong(): boolean {
-    return this.#penalty > 0;
+    return this.#wordsBefore(this.count) > WHOLE_TEXT.shortTextWords;
   }
 
   /** The segments that hold these spans of the original text, which are in order. */

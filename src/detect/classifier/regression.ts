@@ -1,7 +1,7 @@
 import type { Encoded } from "./encoder.js";
 import { FeatureKind } from "./features.js";
 import { type Random, shuffled } from "./random.js";
-import { lengthPenalty, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
+import { isTooWide, lengthPenalty, type Search, sigmoid, WIDEST_WINDOW, windowScale } from "./windows.js";
 
 export interface Sample {
   text: Encoded;
@@ -20,11 +20,11 @@ const DROPOUT = 0.2;
 const DROP_BELOW = DROPOUT * 2 ** 32 - 2 ** 31;
 /** AdaGrad starts from this, so that a feature seen once does not take a full step. */
 const DAMPING = 0.1;
-/** Concepts learn fastest, because they carry over to words and languages that no example has. */
+/** Concepts carry over to words and languages that no example has, and pairs to other subjects, so both learn fast. */
 const RATES = {
   [FeatureKind.word]: 0.3,
-  [FeatureKind.part]: 0.1,
-  [FeatureKind.pair]: 0.3,
+  [FeatureKind.part]: 0.08,
+  [FeatureKind.pair]: 0.6,
   [FeatureKind.concept]: 0.6,
 };
 /** The share of each weight lost in an epoch. What many examples renew survives, and that carries over best. */
@@ -40,8 +40,13 @@ const NEGLIGIBLE = 0.002;
  * Logistic regression in which a text scores what its worst window does, so the label of a long text teaches only
  * the part that earned it. AdaGrad, with dropout and decay, and weights averaged over the later epochs.
  */
-export function regress(samples: readonly Sample[], keys: readonly number[], random: Random): Regression {
-  const learner = new Learner(keys);
+export function regress(
+  samples: readonly Sample[],
+  keys: readonly number[],
+  search: Search,
+  random: Random,
+): Regression {
+  const learner = new Learner(keys, search);
   const mean: Regression = { bias: 0, weights: new Float32Array(keys.length) };
   const averaged = Math.ceil(EPOCHS / 2);
   for (let remaining = EPOCHS; remaining > 0; remaining--) {
@@ -60,8 +65,10 @@ class Learner {
   bias = -2;
   /** For each feature, side by side: its weight, its squared gradients so far, and its learning rate. */
   readonly #state: Float32Array;
+  readonly #search: Search;
 
-  constructor(keys: readonly number[]) {
+  constructor(keys: readonly number[], search: Search) {
+    this.#search = search;
     this.#state = new Float32Array(keys.length * 3);
     keys.forEach((key, feature) => {
       this.#state[feature * 3 + 1] = DAMPING;
@@ -81,8 +88,11 @@ class Learner {
   /** `mask` picks the features that are dropped this time. */
   learn({ text, positive, weight }: Sample, mask: number): void {
     if (text.ends.length === 0) return;
-    const { value, shares } = weighWindows(this.#sumSegments(text, mask), text.words);
-    const penalty = lengthPenalty(text.words.reduce((total, words) => total + words));
+    const { value, shares } = weighWindows(this.#sumSegments(text, mask), text.words, this.#search);
+    const penalty = lengthPenalty(
+      text.words.reduce((total, words) => total + words),
+      this.#search,
+    );
     const error = weight * (sigmoid(this.bias + value - penalty) - Number(positive));
     if (Math.abs(error) < NEGLIGIBLE) return;
     this.bias -= BIAS_RATE * error;
@@ -118,7 +128,11 @@ class Learner {
 }
 
 /** The worst window's value, and each segment's share of the blame. Windows close to the worst share it. */
-function weighWindows(sums: readonly number[], words: readonly number[]): { value: number; shares: number[] } {
+function weighWindows(
+  sums: readonly number[],
+  words: readonly number[],
+  search: Search,
+): { value: number; shares: number[] } {
   const windows: { start: number; end: number; scale: number; value: number }[] = [];
   let highest = Number.NEGATIVE_INFINITY;
   for (let end = 1; end <= sums.length; end++) {
@@ -127,6 +141,7 @@ function weighWindows(sums: readonly number[], words: readonly number[]): { valu
     for (let size = 1; size <= WIDEST_WINDOW && size <= end; size++) {
       sum += sums[end - size] as number;
       count += words[end - size] as number;
+      if (isTooWide(size, count, search)) break;
       if ((size & (size - 1)) !== 0 && size !== end) continue;
       const scale = windowScale(count);
       windows.push({ start: end - size, end, scale, value: sum * scale });

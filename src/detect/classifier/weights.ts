@@ -1,5 +1,7 @@
 import { GuardError } from "../../core/errors.js";
 import { KeyFilter } from "./key-filter.js";
+import { keep } from "./prefetch.js";
+import type { Extent } from "./windows.js";
 
 /** A model scores at most this many labels, because one row of the table holds a byte for each. */
 export const MAX_LABELS = 8;
@@ -18,6 +20,7 @@ export interface Head {
   bias: number;
   /** What one step of a stored weight is worth. */
   scale: number;
+  extent?: Extent | undefined;
 }
 
 export interface Row {
@@ -72,14 +75,9 @@ export class Weights {
    * here branches on what the table holds, so the processor fetches many rows at once.
    */
   add(keys: Int32Array, count: number, sums: Int32Array): void {
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const key = keys[index] as number;
-      keys[kept] = key;
-      kept += this.#withRows.mayHave(key);
-    }
     const table = this.table;
     const slots = this.#slots;
+    const kept = this.#sift(keys, count);
     let sum0 = sums[0] as number;
     let sum1 = sums[1] as number;
     let sum2 = sums[2] as number;
@@ -98,6 +96,23 @@ export class Weights {
     sums[1] = sum1;
     sums[2] = sum2;
     sums[3] = sum3;
+  }
+
+  /** Moves the keys that may have a row to the front, starts fetching those rows, and counts them. */
+  #sift(keys: Int32Array, count: number): number {
+    let kept = 0;
+    for (let index = 0; index < count; index++) {
+      const key = keys[index] as number;
+      keys[kept] = key;
+      kept += this.#withRows.mayHave(key);
+    }
+    let seen = 0;
+    for (let index = 0; index < kept; index++) {
+      const home = homeSlot(keys[index] as number, this.#slots) * ROW_WORDS;
+      seen |= (this.table[home] as number) | (this.table[home + 2 * ROW_WORDS] as number);
+    }
+    keep(seen);
+    return kept;
   }
 }
 

@@ -35,6 +35,20 @@ test.each([
   expect(new Recorder(text).words.join(" ")).toBe(words);
 });
 
+test("reads the same words wherever a chunk ends", () => {
+  const pieces = fc.constantFrom("word", " ", ". ", "\\n", "[A_1]", "\u200b", "ﬁ", "𝐢", "🎂", "x".repeat(40));
+  fc.assert(
+    fc.property(fc.string({ unit: pieces }), fc.integer({ min: 1980, max: 2050 }), (text, padding) => {
+      expect(new Recorder(" ".repeat(padding) + text).words).toEqual(new Recorder(text).words);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("reads a run of letters that is longer than a chunk", () => {
+  expect(new Recorder(`${"ab".repeat(2500)} end`).words.join("")).toBe(`${"ab".repeat(2500)}end`);
+});
+
 test("segments are in order, inside the text, and hold every word", () => {
   const awkward = fc.constantFrom(...'a .,\n\\[]"?%\u200b\ud800ﬁ', "𝐢", "\u{e0041}", "word ", "[A_1]");
   fc.assert(

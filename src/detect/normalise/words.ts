@@ -60,9 +60,10 @@ const letters = new Uint16Array(MAX_WORD_LENGTH + 32);
 
 /** Fills the chunk from `start` and counts its breaks. No branch asks where a word ends, as it would be mispredicted. */
 function cutChunk(text: string, start: number): number {
-  let units = chunkBytes.write(text.slice(start, start + CHUNK_LENGTH), "utf16le") >> 1;
-  // A space ends the last word.
-  if (start + units === text.length) chunk[units++] = 0x20;
+  const copied = chunkBytes.write(text.slice(start, start + CHUNK_LENGTH), "utf16le") >> 1;
+  // A space ends the text's last word.
+  chunk[copied] = 0x20;
+  const units = copied + Number(start + copied === text.length);
   let count = 0;
   let hash = 0;
   let check = 0;
