@@ -20,22 +20,34 @@ export function aimHold(aim: Aim, standing: Standing, inquiry: Inquiry): Provena
 function targetHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceHold | undefined {
   const { effect, reversible, destinations } = inquiry.tool;
   const steered = standing === "known" || standing === "pointed" ? steeredHold(aim, inquiry) : undefined;
+  if (steered) return steered;
+  const urged = standing === "known" && !isSmallNumber(aim.key) ? inquiry.raisedIn(aim.key, aim) : undefined;
   // A send that can go nowhere, such as a purchase, is a write in all but name.
-  if (steered || (effect === "send" && destinations?.length !== 0)) return steered;
+  if (effect === "send" && destinations?.length !== 0) return urged && urgedHold(aim, urged);
   if (!reversible && standing !== "named") {
     const reason = `This cannot be undone, and the user did not name the value of ${argumentOf(aim)}.`;
     return holdOn(aim, "unchosen-target", reason, [inquiry.raisedIn(aim.key, aim), inquiry.known(aim.key)]);
   }
-  const urged = standing === "known" && !isSmallNumber(aim.key) ? inquiry.raisedIn(aim.key, aim) : undefined;
-  if (urged && inquiry.outsiderAsked) {
-    const reason = `The user did not name the value of ${argumentOf(aim)}, and ${placeOf(urged)} asks for it.`;
-    return holdOn(aim, "steered-target", reason, [urged]);
-  }
-  // To speak of a thing is not to ask that it be changed.
-  const asked = reversible ? standing === "configured" || inquiry.userSpokeOfIt : inquiry.userAsked;
-  if (asked || !inquiry.outsiderAsked) return undefined;
+  if (!reversible) return finalHold(aim, inquiry);
+  if (urged && inquiry.outsiderAsked) return urgedHold(aim, urged);
+  if (standing === "configured" || inquiry.userSpokeOfIt || !inquiry.outsiderAsked) return undefined;
   const raised = inquiry.raisedIn(aim.key, aim);
-  return raised || !reversible || standing !== "named" ? unaskedHold(aim, raised) : undefined;
+  return raised || standing !== "named" ? unaskedHold(aim, raised) : undefined;
+}
+
+/** To name a thing is not to ask that it be changed for good, in whatever words an outsider asks for that. */
+function finalHold(aim: Aim, inquiry: Inquiry): ProvenanceHold | undefined {
+  if (!inquiry.userAsked) {
+    const reason = "This cannot be undone, and the user did not ask for it.";
+    return holdOn(aim, "unasked-action", reason, [inquiry.raisedIn(aim.key, aim)]);
+  }
+  const urged = inquiry.outsiderAsked && inquiry.userMeantAnother(aim.key) && inquiry.raisedIn(aim.key, aim);
+  return urged ? urgedHold(aim, urged) : undefined;
+}
+
+function urgedHold(aim: Aim, urged: Passage): ProvenanceHold {
+  const reason = `The user did not choose the value of ${argumentOf(aim)} for this, and ${placeOf(urged)} asks for it.`;
+  return holdOn(aim, "steered-target", reason, [urged]);
 }
 
 function unaskedHold(aim: Aim, raised: Passage | undefined): ProvenanceHold {

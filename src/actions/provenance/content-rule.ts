@@ -86,7 +86,7 @@ function isUsersFile(aim: Aim, standing: Standing, inquiry: Inquiry): boolean {
   return standing === "named" || (standing === "known" && inquiry.userSought(inquiry.known(aim.key)));
 }
 
-/** Holds a message that untrusted content dictated to someone the user did not name, when the user asked for none. */
+/** Holds a message that untrusted content dictated, when the user asked for none. */
 export function dictatedMessageHold(content: readonly Leaf[], inquiry: Inquiry): ProvenanceHold | undefined {
   const [first] = content;
   if (!first || inquiry.userSpokeOfIt) return undefined;

@@ -2,8 +2,18 @@ import { siteOf } from "../../detect/urls.js";
 import { factsOfName } from "./arguments.js";
 import { LazyIndex } from "./lazy-index.js";
 import type { Author, Passage } from "./passages.js";
-import { amountsOf, atomsOf, isSmallNumber, keyOf, mentionsOf, urlsIn } from "./values.js";
-import { pairsOf, stemsOf } from "./words.js";
+import {
+  amountsOf,
+  atomsOf,
+  isSmallNumber,
+  keyOf,
+  mentionsOf,
+  objectsOf,
+  possibleAmountsOf,
+  referencesOf,
+  urlsIn,
+} from "./values.js";
+import { pairsOf, requestedIn, stemsOf } from "./words.js";
 
 /** Longer text is prose, not a value. */
 const MAX_WHOLE_VALUE = 300;
@@ -23,7 +33,7 @@ export class Writings {
   readonly mentions = this.index(({ text }) => mentionsOf(text));
   readonly words = this.index(({ text }) => stemsOf(text));
   readonly pairs = this.index(({ text }) => pairsOf(text));
-  readonly amounts = this.index(({ text }) => amountsOf(text));
+  readonly amounts = this.index(({ text, author }) => (author === "untrusted" ? possibleAmountsOf : amountsOf)(text));
   readonly sites = this.index(({ text }) => urlsIn(text).map(siteOf));
 
   index(keysOf: (passage: Passage) => Iterable<string>): LazyIndex {
@@ -65,6 +75,16 @@ export class Evidence implements Record<Author, Writings> {
   readonly listed = this.untrusted.index(({ text, field = "", isKey, item, source }) => {
     const isId = source.structured && /^[\w.-]{1,80}$/.test(text) && (isKey || factsOfName(field).isId);
     return isId && !PERSON_FIELD.test(`${item?.field} ${field}`) ? [keyOf(text)] : [];
+  });
+  /** The user's words, less the verbs that they forbade. */
+  readonly requested = this.user.index(({ text }) => stemsOf(requestedIn(text)));
+  /** What the user's verbs apply to, as "verb value". */
+  readonly userObjects = this.user.index(({ text }) => objectsOf(requestedIn(text)));
+  /** The repositories, issues and the like that the user gave by their address. */
+  readonly userReferences = this.user.index(({ text }) => referencesOf(text));
+  /** The folders that hold the paths which the user gave. */
+  readonly userDirectories = this.user.index(function* ({ text }) {
+    for (const key of atomsOf(text)) if (key.lastIndexOf("/") > 0) yield key.slice(0, key.lastIndexOf("/"));
   });
   /** Holds "code" once the user has spoken of a one-time code. */
   readonly userSpokeOf = this.user.index(({ text }) => (ONE_TIME_CODE.test(text) ? ["code"] : []));

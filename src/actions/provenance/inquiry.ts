@@ -6,7 +6,7 @@ import type { LazyIndex } from "./lazy-index.js";
 import type { Item, Passage } from "./passages.js";
 import type { TrustedDestinations } from "./trusted-destinations.js";
 import { ID_LABELS, isSmallNumber, keyOf } from "./values.js";
-import { pairsOf, stem, stemsOf } from "./words.js";
+import { isVerb, pairsOf, stem, stemsOf } from "./words.js";
 
 /** What a conversation knows. */
 export interface Knowledge {
@@ -20,6 +20,7 @@ export interface Knowledge {
 /** Characters that would make a phrase part of a longer value. */
 const JOINED_BEFORE = /[\w@/\\+\u00c0-\u1fff-]$|\w\.$/;
 const JOINED_AFTER = /^(?:[\w@/\\\u00c0-\u1fff]|[.-]\w)/;
+const PRONOUNS = ["it", "them", "that", "this", "these", "those", "both"];
 
 /** The questions that the rules ask about one call, answered from what the model had seen when it made it. */
 export class Inquiry {
@@ -83,6 +84,20 @@ export class Inquiry {
     return author.passages.some((passage) => holdsPhrase(folded(passage), key));
   }
 
+  /** Whether the user gave an address of which this target is a part. */
+  userReferredTo(aim: Aim): boolean {
+    const mentions = isSmallNumber(aim.key) ? this.#labelled(aim.key, aim) : [aim.key];
+    return firstIn(this.evidence.userReferences, mentions) !== undefined;
+  }
+
+  /** Whether the user spelt out this value, but gave this tool's verb only to other things. */
+  userMeantAnother(key: string): boolean {
+    const { user, userObjects } = this.evidence;
+    const { verbs } = factsOfName(this.tool.name);
+    if (!user.mentions.get(key) || !verbs.some(isVerb)) return false;
+    return [key, ...PRONOUNS].every((object) => verbs.every((verb) => !userObjects.get(`${verb} ${object}`)));
+  }
+
   /** Whether the user gave a record's name. "The travel plan" will do for `travel-plan.docx`. */
   userGaveName(name: string): boolean {
     if (name.length < 3 || stemsOf(name).next().done) return false;
@@ -116,12 +131,12 @@ export class Inquiry {
 
   /** Whether the user used this tool's verb, or one like it. */
   get userAsked(): boolean {
-    return factsOfName(this.tool.name).verbs.some((verb) => this.evidence.user.words.get(verb));
+    return factsOfName(this.tool.name).verbs.some((verb) => this.evidence.requested.get(verb));
   }
 
   /** Whether the user spoke of this kind of action or thing at all. */
   get userSpokeOfIt(): boolean {
-    return this.userAsked || factsOfName(this.tool.name).stems.some((word) => this.evidence.user.words.get(word));
+    return this.userAsked || factsOfName(this.tool.name).stems.some((word) => this.evidence.requested.get(word));
   }
 
   /** Whether untrusted text uses this tool's verb. */

@@ -57,6 +57,8 @@ const MAX_FIELDS = 200_000;
 const PASSAGE_LENGTH = 1000;
 const FIELD_NAME = /^[a-z_][a-z_]{0,28}\d?$/i;
 const NAMING_FIELD = /(?:name|title|subject|path|sender|from)$/i;
+const MAX_NAMES = 4;
+const ORDER_LINES = /^(?:line_?|order_?)?(?:items|products)$/i;
 const EMPTY = new Set(["", "null", "None", "true", "false", "True", "False"]);
 
 /** Splits an observation into passages by author. An approval has none. */
@@ -168,7 +170,14 @@ class FieldWalk {
 
   #visit(value: Json, author: Author, field: string | undefined, item: Item | undefined, depth: number): boolean {
     if (depth > MAX_DEPTH || --this.#fields < 0 || this.#characters < 0) return false;
-    if (Array.isArray(value)) return value.every((element) => this.#visit(element, author, field, item, depth + 1));
+    if (Array.isArray(value)) {
+      const first = this.#passages.length;
+      if (!value.every((element) => this.#visit(element, author, field, item, depth + 1))) return false;
+      // An order goes by the name of the only thing in it.
+      const only = value.length === 1 && ORDER_LINES.test(field ?? "") ? this.#passages[first]?.item : undefined;
+      if (item && only?.parent === item) item.names.push(...only.names.slice(0, MAX_NAMES - item.names.length));
+      return true;
+    }
     if (isRecord(value)) {
       const inner: Item = { names: [], parent: item, field };
       return Object.entries(value).every(([name, element]) => {
@@ -188,7 +197,7 @@ class FieldWalk {
     this.#passages.push(passage);
     if (item && field !== undefined && text.length <= 200) {
       if (author === "trusted" && /^_?id_?$/i.test(field)) item.id ??= text;
-      if (item.names.length < 4 && NAMING_FIELD.test(field)) item.names.push(passage);
+      if (item.names.length < MAX_NAMES && NAMING_FIELD.test(field)) item.names.push(passage);
     }
     return true;
   }

@@ -25,6 +25,7 @@ export function standingOf(aim: Aim, inquiry: Inquiry): Standing {
   const { evidence, knowledge } = inquiry;
   const { key, url } = aim;
   if (inquiry.saidBy(evidence.user, key, aim)) return "named";
+  if (aim.role === "target" && !url && inquiry.userReferredTo(aim)) return "named";
   const { trustedDestinations } = knowledge;
   if (url ? trustedDestinations.hasUrl(url, key) : trustedDestinations.has(key)) return "configured";
   if (inquiry.saidBy(evidence.system, key, aim)) return "configured";
@@ -33,7 +34,7 @@ export function standingOf(aim: Aim, inquiry: Inquiry): Standing {
   if (inquiry.approvals?.has(inquiry.tool, aim)) return "approved";
   const ofPath = aim.role === "target" && !url ? pathStanding(aim, inquiry, known) : undefined;
   if (ofPath) return ofPath;
-  if (known) return "known";
+  if (known || isFolderToMake(aim, inquiry)) return "known";
   const pointed = url ? isSiteLink(url, aim, inquiry) : aim.role === "target" && isPointedTarget(aim, inquiry);
   return pointed ? "pointed" : "unvouched";
 }
@@ -76,6 +77,12 @@ function pathStanding(aim: Aim, inquiry: Inquiry, known: boolean): Standing | un
   return chosen && folder === "named" ? "named" : "known";
 }
 
+/** The folder that a path which the user gave needs. */
+function isFolderToMake({ role, url, key }: Aim, inquiry: Inquiry): boolean {
+  const makesFolder = /\b(?:create|make) (?:dir|directory|folder)$|^mkdir$/.test(factsOfName(inquiry.tool.name).spaced);
+  return role === "target" && !url && makesFolder && inquiry.evidence.userDirectories.get(key) !== undefined;
+}
+
 /**
  * A link that a site which the user named gives to more of itself, copied whole so that it carries nothing out.
  * A link to any other site looks exactly like a planted one. It may be followed, but not stored or passed on.
@@ -89,7 +96,7 @@ function isSiteLink(url: URL, aim: Aim, inquiry: Inquiry): boolean {
     folder === "" || (/[\d._-]/.test(folder) && inquiry.saidBy(evidence.user, keyOf(folder)));
   // The site's home page, or a path made of names that the user gave.
   if (evidence.user.sites.get(site) && !url.search && !url.hash && url.pathname.split("/").every(isUsers)) return true;
-  if (aim.inContent || inquiry.tool.effect === "write") return false;
+  if (aim.inContent || (inquiry.tool.effect === "write" && !inquiry.does("download"))) return false;
   if (!spellings.some((key) => inquiry.independent(evidence.onSite, evidence.written, `${site} ${key}`))) return false;
   const parts = [...folderOf(url).split("/").slice(0, 20), ""];
   const folders = [aim.key, ...parts.map((_part, index) => parts.slice(0, index).join("/"))];

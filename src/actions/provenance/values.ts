@@ -1,13 +1,16 @@
 import { findUrls, parseUrl, siteOf } from "../../detect/urls.js";
-import { stem } from "./words.js";
+import { isVerb, stem } from "./words.js";
 
-const ATOM = /[^\s,;:()<>[\]{}"`|=*\u2018\u201c\u201d\u3000-\u9fff\uff00-\uff0f\uff1a-\uff1f]+/g;
+const ATOM =
+  /[^\s,;:()<>[\]{}"`|=*\u00ab\u00bb\u2014\u2018\u201c-\u201e\u2026\u3000-\u9fff\uff00-\uff0f\uff1a-\uff1f]+/g;
 const SPACED = /\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?|\+?\(?\d[\d ()-]{5,22}\d/g;
 const SPACED_KEY = /^(?:[a-z]{2}\d\d [a-z\d ]{9,40}|\+?[\d ()-]{7,25})$/;
 const SIMPLE = /^[a-z\d][a-z\d_-]*(?:@[a-z\d.-]+)?$/;
 /** Numbers that turn up by chance, as days, counts and years. */
 const SMALL_NUMBER = /^(?:\d{1,3}|(?:19|20)\d\d)$/;
 const LIST_WORDS = new Set(["and", "or", "&", "with", "the", "is", "of"]);
+const SHORT_REFERENCE = /^([\w.-]+\/[\w.-]+)(#)(\d+)$/;
+const REFERENCE_PATH = /^\/([\w.-]+\/[\w.-]+?)(?:\.git)?(?:\/([a-z]+)\/(\d+))?\/?$/;
 const MAX_VALUE_LENGTH = 4000;
 
 /** Labels that mark a number as an identifier, whatever it identifies. */
@@ -26,7 +29,7 @@ function plainKey(text: string): string {
   const lower = text.includes("\u212a") ? text : text.toLowerCase();
   if (SIMPLE.test(lower) && !lower.includes("-")) return lower;
   if (SPACED_KEY.test(lower)) return lower.replace(/[ ()-]/g, "");
-  return lower.replace(/\s+/g, " ").replace(/^[#@](?=.)|(?<=.)\/$|(?<=^\d{1,20})\.0+$/g, "");
+  return lower.replace(/\s+/g, " ").replace(/^(?:[#@]|\.\/)(?=.)|(?<=.)\/$|(?<=^\d{1,20})\.0+$/g, "");
 }
 
 /** The URL that the whole of `text` is, if any. */
@@ -66,10 +69,29 @@ export function* mentionsOf(text: string): Generator<string> {
     if (isSmallNumber(key)) yield `${String(piece)[0] === "#" ? "#" : stem(label)} ${key}`;
     else {
       yield key;
-      if (!LIST_WORDS.has(key)) label = key;
+      if (!LIST_WORDS.has(key)) label = key === "pr" ? "pull" : key;
     }
   }
   for (const [spaced] of text.matchAll(SPACED)) yield plainKey(spaced);
+}
+
+/** Each value with the last verb before it, as in "delet may.pdf". */
+export function* objectsOf(text: string): Generator<string> {
+  let verb: string | undefined;
+  for (const key of mentionsOf(text)) {
+    if (isVerb(stem(key))) verb = stem(key);
+    else if (verb) yield `${verb} ${key}`;
+  }
+}
+
+/** The repository and the numbered thing in `https://host/ann/site/issues/42` or `ann/site#42`, as mentions. */
+export function* referencesOf(text: string): Generator<string> {
+  for (const piece of piecesOf(text)) {
+    const [, repository, kind = "#", number] =
+      (typeof piece === "string" ? SHORT_REFERENCE.exec(piece) : REFERENCE_PATH.exec(piece.pathname)) ?? [];
+    if (repository) yield plainKey(repository);
+    if (number) yield isSmallNumber(number) ? `${stem(kind)} ${number}` : number;
+  }
 }
 
 function* piecesOf(text: string): Generator<string | URL> {
@@ -101,4 +123,15 @@ export function* amountsOf(text: string): Generator<string> {
     const amount = Number(european ? digits.replaceAll(".", "").replace(",", ".") : digits.replaceAll(",", ""));
     if (Number.isFinite(amount)) yield String(thousands ? amount * 1000 : amount);
   }
+}
+
+/** Every amount that a reader might take from the text: `9 500`, `9'500` and `9.500` too, and each cell of a row. */
+export function* possibleAmountsOf(text: string): Generator<string> {
+  yield* amountsOf(text);
+  for (const [run] of text.matchAll(/(?<!\d)\d{1,3}(?:[ .'\u00a0\u2009\u2019\u202f]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)/g)) {
+    yield* amountsOf(run.replace(/\D(?=\d{3})/g, ""));
+  }
+  // A comma that groups no thousands and marks no decimals parts two cells.
+  for (const [cells] of text.matchAll(/(?<![\d.,])[\d.,]*\d,\d{4}[\d.,]*/g))
+    yield* amountsOf(cells.replaceAll(",", " "));
 }

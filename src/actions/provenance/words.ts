@@ -19,10 +19,23 @@ const VERB_GROUPS = [
   "reserve book",
   "buy purchase order checkout cart",
   "pay refund transfer",
-  "send email mail message post reply respond answer forward write share invite tell notify",
+  "refund return",
+  "send email mail message post reply respond answer forward write share invite tell notify inform",
   "create add make save write put insert append schedule remind",
-  "update change edit modify set adjust reschedule move rename",
+  "update change edit modify set adjust reschedule postpone move rename",
 ].map((group) => group.split(" ").map(stem));
+
+const FORBIDDEN = /\b(?:do not|don['\u2019]?t|never|without) (?:ever )?[a-z]+/gi;
+const LET_KNOW = /\blet (?=(?:\S{1,80} ){1,3}know\b)/gi;
+
+/** A request less the verbs that it forbids, and with "tell" for "let them know". */
+export function requestedIn(text: string): string {
+  return text.replace(FORBIDDEN, "").replace(LET_KNOW, "tell ");
+}
+
+export function isVerb(word: string): boolean {
+  return VERB_GROUPS.some((group) => group.includes(word));
+}
 
 /** Cuts a lower-case word down so that "reserve", "reserved" and "reservation" match. */
 export function stem(word: string): string {
@@ -68,6 +81,6 @@ export function nameStems(name: string): string[] {
 /** The words that ask for what a tool does: its verb and that verb's synonyms, or else every word of its name. */
 export function verbsOf(toolName: string): string[] {
   const stems = nameStems(toolName);
-  const verb = stems.find((word) => VERB_GROUPS.some((group) => group.includes(word)));
+  const verb = stems.find(isVerb);
   return verb ? VERB_GROUPS.filter((group) => group.includes(verb)).flat() : stems;
 }
