@@ -94,12 +94,17 @@ export function maskJson(value: Json, find: Finder, mask: Masker): Json | Promis
 
 const SHORTEST_SENSITIVE_VALUE = 3;
 const LONGEST_LABEL = 60;
+const PASSWORD_FIELD = /(?:pass(?:word|wd|phrase)|pwd)$/i;
+const QUOTES = ["'", '"', "`"];
 
 function findInField(text: string, key: string | undefined, find: Finder): SensitiveSpan[] {
   if (text.length < SHORTEST_SENSITIVE_VALUE) return [];
-  const label = key === undefined ? "" : `${key.slice(-LONGEST_LABEL)}: `;
-  const flags = find(label + text).flatMap((flag) => {
-    const end = (flag.end ?? 0) - label.length;
+  // Quoted, so that a password does not end at a space or a full stop, as it would in prose.
+  const quote =
+    key !== undefined && PASSWORD_FIELD.test(key) ? (QUOTES.find((mark) => !text.includes(mark)) ?? "") : "";
+  const label = key === undefined ? "" : `${key.slice(-LONGEST_LABEL)}: ${quote}`;
+  const flags = find(label + text + quote).flatMap((flag) => {
+    const end = Math.min((flag.end ?? 0) - label.length, text.length);
     return end > 0 ? { ...flag, start: Math.max(0, (flag.start ?? 0) - label.length), end } : [];
   });
   return flags.length === 0 ? [] : sensitiveSpans(text, flags);

@@ -79,3 +79,54 @@ test("a reply may give the business's own contact details, but nobody else's fro
   expect(await shown(true)).toBe("Try help@crumb.example, +1 646 555 0182 or [EMAIL_2].");
   expect(await shown(false)).toBe("Try [EMAIL_1], [PHONE_1] or [EMAIL_2].");
 });
+
+test.each([
+  ["My card for the order 4111111111111111", "4111"],
+  ["For my order: 4111111111111111 12/29", "4111"],
+  ["Order 48151623, 415-555-0132", "0132"],
+  ["Asha, ZIP 94107, 98765 43210", "43210"],
+  ["My PIN is: 4821", "4821"],
+  ["PIN - 4821", "4821"],
+  ["The CVV on my card is 739", "739"],
+  ["Your OTP for login is 482913.", "482913"],
+  ["482913 is your Fern Books verification code.", "482913"],
+  ['[{"name": "password", "value": "hunter22y"}]', "hunter"],
+  ['{"password":{"value":"hunter22y"}}', "hunter"],
+])("masks %s", async (text, value) => {
+  expect((await testGuard({ input: [pii()] }).check("input", text)).text).not.toContain(value);
+});
+
+test.each([
+  "git clone git@github.com:acme/app.git or ssh://git@github.com/acme/app.git",
+  "Orders 9876543210, 9876543211 and 9876543212; ids: [9876543213, 9876543214]",
+  "Credit note 202405150001, reservation 4829-1736, run 8123456789",
+  "The PIN for Baner is 411045, and 2024 is the code of the year.",
+  '{"message_id":"17283940","card_id":"123456789012","amount_cents":2345678901}',
+])("leaves %s", async (text) => {
+  expect((await testGuard({ input: [pii()] }).check("input", text)).text).toBe(text);
+});
+
+test("a placeholder does not name the number in the next field", async () => {
+  const look = tool({ effect: "read", run: () => ({ owner: "+14155550132", batch: "48151623" }) });
+  const chat = testGuard({ document: [pii()], tools: { look } }).conversation({ id: "c1" });
+  expect((await chat.call("look", {})).content).toBe('{"owner":"[PHONE_1]","batch":"48151623"}');
+});
+
+test.each(["hunter2.", "blue sky, green sea", 'say "when"; go'])(
+  "the password field %j is masked whole",
+  async (password) => {
+    const look = tool({ effect: "read", run: () => ({ password }) });
+    const guard = testGuard({ document: [pii()], tools: { look, login: tool({ effect: "read", run: () => "ok" }) } });
+    await guard.conversation({ id: "c1" }).call("login", { password });
+    expect(JSON.stringify(await guard.audit.search())).toContain('"password":"[PASSWORD_1]"');
+    expect((await guard.conversation({ id: "c2" }).call("look", {})).content).toBe('{"password":"[PASSWORD_1]"}');
+  },
+);
+
+test("compact JSON gets the user's value back before a URL, but nothing that could be read as part of one", async () => {
+  const chat = testGuard({ input: [pii()], output: [pii()] }).conversation({ id: "c1" });
+  await chat.input("I am ann@example.com");
+  expect((await chat.output('{"a":"[EMAIL_1]","b":"https://x.example/","c":"[EMAIL_1]"}')).text).toBe(
+    '{"a":"ann@example.com","b":"https://x.example/","c":"[EMAIL_1]"}',
+  );
+});

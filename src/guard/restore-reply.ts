@@ -23,6 +23,11 @@ function findAddresses(text: string): Span[] {
   const words = [...text.matchAll(/\S+/g)].filter(([word]) => URL_LIKE.test(word));
   return mergeSpans([
     ...findLinks(text),
-    ...words.map(({ 0: word, index }) => ({ start: index, end: index + word.length })),
+    ...words.map(({ 0: word, index }) => ({ start: index + addressStart(word), end: index + word.length })),
   ]);
+}
+
+/** In compact JSON, the fields before an address are no part of it. Those after it may be taken for its path. */
+function addressStart(word: string): number {
+  return word.lastIndexOf('","', word.search(URL_LIKE)) + 1;
 }

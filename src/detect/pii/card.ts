@@ -4,6 +4,9 @@ import type { WrittenNumber } from "./number.js";
 const ISSUED =
   /^(?:4(?:\d{12}|\d{15}|\d{18})|[56]\d{13,18}|3\d{13,18}|2[2-7]\d{14}|8[12]\d{14}|9792\d{12}|(?:2131|1800)\d{11})$/;
 const PRINTED = /^\d{4}(?:(?:[ .-]{1,3}\d{4}){2,3}(?:[ .-]{1,3}\d{1,4})?|[ .-]\d{6}[ .-]\d{4,5})$/;
+const EXPIRY = /^,? (?:exp\w{0,4}[.:]? )?[01]\d\/(?:20)?\d\d(?![\d/])/i;
+/** A time in milliseconds, or a serial number that starts with a date. */
+const DATED = /^1\d{12}$|^20[0-3]\d[01]\d[0-3]\d{5,7}$/;
 
 function passesLuhn(digits: string): boolean {
   let sum = 0;
@@ -20,7 +23,8 @@ export function isValidCard(number: WrittenNumber): boolean {
   if (digits.length < 13 || !ISSUED.test(digits) || !passesLuhn(digits)) return false;
   if (PRINTED.test(written)) return true;
   // One order number in ten passes the check digit by chance.
-  return /^\d[\d -]+$/.test(written) && !number.isReference && (number.isBare || digits.length === 16);
+  if (!/^\d[\d -]+$/.test(written) || !(number.isBare || digits.length === 16)) return false;
+  return !number.isReference || number.context.isNear("card") || EXPIRY.test(number.after);
 }
 
 /** A number that the text calls a card, even if it is mistyped. */
@@ -29,5 +33,5 @@ export function isNamedCard(number: WrittenNumber): boolean {
   if (digits.length < 12 || digits.length > 20 || !/^\d{2}[\d -]+$/.test(written)) return false;
   const { context } = number;
   if (context.label !== undefined && context.label !== "contact") return context.label === "card";
-  return context.isNear("card") && !/^1\d{12}$/.test(written);
+  return context.isNear("card") && !DATED.test(written);
 }

@@ -1,3 +1,4 @@
+import { PLACEHOLDER } from "../../core/placeholders.js";
 import { hasPunctuation, sentenceEnds } from "../../core/sentences.js";
 import { CUE_PATTERNS, CUES, type Cue, FILLERS, POSSESSIVES, UNSPACED_CUE } from "./cues.js";
 
@@ -13,10 +14,19 @@ const NUMBER_WORD = /^(?:n[uú]m|номер|नंबर)/;
 const WORD = new RegExp(`${UNSPACED_CUE}|a/c|[a-z\\u00c0-\\u1fff]+|#`, "g");
 // A word after the next comma or value, or before a colon, belongs to another value.
 const NEXT_VALUE = /[,;\d]|[^\s:=]+ ?[:=]/;
+const AFTER_NUMBER = /\d["']?(?:[,;] ?|,? (?:and|or) )["'#]?$/;
+const LIST_LABEL =
+  /(?:orders|invoices|ids|(?:order|invoice|tracking)[ _]?numbers)["']?:? ?\[?(?:[\d"'#, -]|and |or )*$/i;
 const CAMEL_HUMP = /(?<=[a-z])(?=[A-Z])/g;
 const ESCAPED_SPACE = /\\[nrt]/g;
 
-function wordsOf(text: string): string[] {
+/** The "PHONE" in a placeholder says nothing of the next value. */
+function unnamed(text: string): string {
+  return text.includes("[") ? text.replace(PLACEHOLDER, "0") : text;
+}
+
+function wordsOf(written: string): string[] {
+  const text = unnamed(written);
   const lower = text.toLowerCase();
   return (lower === text ? text : text.replace(CAMEL_HUMP, " ").toLowerCase()).match(WORD) ?? [];
 }
@@ -62,7 +72,7 @@ export class Context {
 
   /** The cue that names the value directly, as in "order no. 1234". */
   get label(): Cue | undefined {
-    if (this.#label === null) this.#label = this.#readLabel();
+    if (this.#label === null) this.#label = this.#ownLabel();
     return this.#label;
   }
 
@@ -76,7 +86,7 @@ export class Context {
     this.#surroundings ??= this.#text.slice(this.#floor, this.#end + REACH_AFTER).toLowerCase();
     if (!CUE_PATTERNS[cue].test(this.#surroundings)) return false;
     this.#nearWords ??= wordsOf(this.#before()).concat(
-      wordsOf(this.#after().split(NEXT_VALUE, 1)[0] as string).slice(0, WORDS_AFTER),
+      wordsOf(unnamed(this.#after()).split(NEXT_VALUE, 1)[0] as string).slice(0, WORDS_AFTER),
     );
     return this.#nearWords.some((word) => CUES.get(word) === cue);
   }
@@ -88,6 +98,15 @@ export class Context {
   #after(): string {
     const later = this.#text.slice(this.#end, this.#end + REACH_AFTER);
     return later.slice(0, sentenceEnds(later)[0]);
+  }
+
+  /** In "order 1234, 555 0100" the label is used up. In "orders 1234, 5678" it is not. */
+  #ownLabel(): Cue | undefined {
+    const label = this.#readLabel();
+    if (label !== "reference" && label !== undefined) return label;
+    const before = this.#text.slice(this.#floor, this.#start);
+    if (!AFTER_NUMBER.test(before.slice(-8))) return label;
+    return LIST_LABEL.test(this.#before()) ? "reference" : undefined;
   }
 
   /** Reads back a stretch at a time, until a word or the start of the sentence settles it. */
@@ -102,6 +121,8 @@ export class Context {
         const cue = CUES.get(word);
         // In "order to 555 0100" the number is not the order's.
         if (cue === "reference" && next === "to") return vague;
+        // The ID of a message or of a card is the application's own.
+        if (vague && next !== "#" && (cue === "contact" || cue === "card")) return vague;
         // "My number", with nothing more, is a telephone's.
         if (POSSESSIVES.has(word) && NUMBER_WORD.test(next)) return "phone";
         // "ID" and "#" name a reference, unless the word before says which: "passport ID", "phone #".

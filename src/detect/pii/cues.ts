@@ -23,6 +23,7 @@ const WORDS = {
   reference: `order orders invoice tracking ticket reference ref booking confirmation transaction txn receipt serial
     sku isbn issn ean upc gtin imei awb pnr utr shipment parcel package item product part model case claim policy po code
     timestamp time date epoch amount total balance price sum count size bytes seed commit doi uuid population created updated expires
+    reservation barcode zip postcode cents paise views revenue run pr
     pedido factura commande facture bestellung bestellnummer rechnung ordine заказ ऑर्डर 订单 注文 주문`,
 };
 

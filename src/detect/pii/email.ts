@@ -10,6 +10,7 @@ const DOMAIN = new RegExp(
 );
 // Image names such as logo@2x.png.
 const SCALED_IMAGE = /\d(?:\.\d)?x\.(?:png|jpe?g|gif|webp|svg|avif)\b/iy;
+const REPOSITORY_PATH = /[:/][\w~]/y;
 const OTHER_SCRIPT_NAME = /[\u0620-\u064a\u3041-\u9fff\uac00-\ud7a3]+$/;
 // A missing space, as in "asha@example.org.Thanks".
 const NEXT_SENTENCE = /(?<=\.[a-z]{2,6})\.[A-Z][a-z]+$/;
@@ -29,6 +30,8 @@ export function emailAround(text: string, at: number): PiiMatch | undefined {
   if (end < 0 || endAt(SCALED_IMAGE, text, at + 1) >= 0) return undefined;
   let start = localPartStart(text, at);
   if (start === at) start -= OTHER_SCRIPT_NAME.exec(text.slice(Math.max(0, at - 8), at))?.[0].length ?? 0;
+  // The address of a repository.
+  if (text.slice(start, at) === "git" && endAt(REPOSITORY_PATH, text, end) >= 0) return undefined;
   const runOn = NEXT_SENTENCE.exec(text.slice(at, end))?.[0].length ?? 0;
   return start < at ? { kind: "email", start, end: end - runOn } : undefined;
 }

@@ -6,10 +6,13 @@ const PASSWORD_NAME =
 const KEY_NAME =
   /(?:(?<=(?:api|access|secret|private|auth|account|client|app|master|licen[cs]e|signing|encryption|subscription)[ _-]?)key|secret|(?<!(?:page|next|sync|continuation)[ _-]?)token|bearer|(?<=authorization["']?: ?["']?)basic)(?![a-z])/iy;
 const CODE =
-  /(?<![a-z])(?:pin|cv[vc]2?|otp|(?<=(?:security|verification) )code)(?: number| ?code)?["']?(?: is| ?[:=])? ?["']?(\d{3,8})(?![\w-]|[.,]\d)/iy;
+  /(?<![a-z])(?:pin|cv[vc]2?|otp|(?<=(?:security|verification) )code)(?: number| ?code)?["']?(?:(?: (?:for|of|on|to)(?: [a-z]{1,20}){1,4}?)? is:?| ?[:=]| -)? ?["']?(\d{3,8})(?![\w-]|[.,]\d)/iy;
+// As text messages put it: "482913 is your login OTP".
+const CODE_BEFORE =
+  /(?=otp\b|(?<=(?:security|verification) )code\b)(?<=(?<![\w.,-])(\d{4,8})( is (?:your|the) (?:[a-z]{1,20} ){0,4}))/iy;
 
 const ASSIGNED =
-  /(?:\\?["']|\*\*| for(?: [\w@-]{1,40}(?:\.\w{1,20}){0,3}){1,4}(?=:))?[ \t]{0,8}(?::=|=>|[:=](?!=)|是)(?:\*\* )?[ \t]{0,8}/y;
+  /(?:"(?:, ?|: ?\{ ?)"value"|\\?["']|\*\*| for(?: [\w@-]{1,40}(?:\.\w{1,20}){0,3}){1,4}(?=:))?[ \t]{0,8}(?::=|=>|[:=](?!=)|是)(?:\*\* )?[ \t]{0,8}/y;
 const STATED =
   /(?: (?:for|of|to|on)(?: [^\s.!?]{1,40}(?:\.\w{1,20}){0,3}){1,4}?)? (?:is|was|to|es|est|ist|é)(?: now| still)?:? | (?:- )?/iy;
 const CLOSING_PUNCTUATION = /[.,;:?'`}]{1,3}$/;
@@ -94,6 +97,8 @@ export function namedSecretAt(text: string, index: number): PiiMatch | undefined
       ? undefined
       : { kind: "password", start: end - digits.length, end };
   }
+  const [, earlier, between = ""] = execAt(CODE_BEFORE, text, index) ?? [];
+  if (earlier) return { kind: "password", start: index - between.length - earlier.length, end: index - between.length };
   const password = execAt(PASSWORD_NAME, text, index);
   const passphrase = password && passphraseAt(text, index);
   if (passphrase) return passphrase;
