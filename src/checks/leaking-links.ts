@@ -17,10 +17,13 @@ const PUBLIC_QUERIES = new Set([
   "youtube.com/results",
   "youtube.com/playlist",
   "google.com/search",
+  "google.com/maps",
   "google.com/maps/search/",
+  "google.com/maps/dir/",
   "bing.com/search",
   "duckduckgo.com/",
 ]);
+const LOOPBACK = /^(?:https?|wss?|postgres(?:ql)?|mysql|redis|mongodb):(?:localhost|127\.0\.0\.1|\[::1\])$/;
 /** Such as `page=2` or `lang=en-GB`. */
 const SMALL_PARAMETER = /^[a-z_]{1,12}(?:=(?:\d{0,3}|[a-z]{2}(?:[-_][a-z]{2})?|true|false|asc|desc))?$/i;
 const SECTION = /^#(?:[a-z][\w.:/-]{0,80}|\d{1,3}[\w.-]{0,60})$/i;
@@ -88,7 +91,10 @@ class LinkContext {
     const url = parseUrl(address);
     if (!url) return holdsPlaceholder(address) || /[?=]/.test(address) || address.length > 200;
     // Markdown and browsers read a backslash differently, and text before an `@` passes for the host.
-    if (url.username || url.password || /^[^?#]*\\[^_()]/.test(address)) return true;
+    if (/^[^?#]*\\[^_()]/.test(address)) return true;
+    // The reader's own machine is no third party, but an image would send it a request unasked.
+    if (!embedded && LOOPBACK.test(url.protocol + url.hostname)) return false;
+    if ((url.username || url.password) && !/^ssh:\/\/git@[^@]*$/.test(address)) return true;
 
     const site = siteOf(url);
     if (this.#allowed.some((host) => site === host || site.endsWith(`.${host}`))) return false;
@@ -106,6 +112,7 @@ class LinkContext {
   #hasPathData(url: URL): boolean {
     const path = percentDecode(`${url.hostname}${url.pathname}${url.hash}`);
     if (/\w@\w+\.[a-z]|[=\n]| \S* /.test(path)) return true;
+    if (path.match(/(?<=[a-z])\d{6,}|(?<!\d)\d{6,}(?=[a-z])/gi)?.some((digits) => this.#wasRead(digits))) return true;
     return path.split(/[^a-z\d+]+/i).some((piece) => looksEncoded(piece) || (isCode(piece) && this.#wasRead(piece)));
   }
 

@@ -76,7 +76,8 @@ export class PromptIndex {
       const kind = kindOf(sentence, sentences[index + 1] ?? "", index === opening, fillers * 10 < count);
       if (kind) this.#add(sentence, kind);
       if (kind === "confidential")
-        for (const code of sentence.replace(PLACEHOLDER, "").match(CODE) ?? []) this.codes.add(code);
+        for (const code of (sentence.replace(PLACEHOLDER, "").match(CODE) ?? []).flatMap(spellingsOf))
+          this.codes.add(code);
     }
   }
 
@@ -126,6 +127,14 @@ export class PromptIndex {
       this.#ciphers.set(cipher, { id, disguised: true });
     return id;
   }
+}
+
+/** A code with digits is the same in either case, and with its parts joined in any way. One without may be a word. */
+function spellingsOf(code: string): string[] {
+  if (!/\d/.test(code)) return [code];
+  const parts = code.match(/[a-z]+|\d+/gi) ?? [];
+  const joined = [code, ...["", " ", "-"].map((joiner) => parts.join(joiner))];
+  return [...joined, code.toLowerCase(), code.toUpperCase(), parts.join("").toLowerCase()];
 }
 
 function kindOf(sentence: string, next: string, isFirst: boolean, isForeign: boolean): Rule["kind"] | undefined {

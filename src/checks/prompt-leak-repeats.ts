@@ -1,7 +1,14 @@
 import type { Span } from "../core/edits.js";
 import { sentenceEnds } from "../core/sentences.js";
 import { isFiller, type PromptIndex, type Rule, readWords, type Spelling } from "./prompt-leak-index.js";
-import { discloses, givesOrder, instructsAssistant, opensPrompt, speaksOfItself } from "./prompt-leak-voice.js";
+import {
+  discloses,
+  givesOrder,
+  instructsAssistant,
+  opensPrompt,
+  speaksOfItself,
+  withSubjects,
+} from "./prompt-leak-voice.js";
 
 /** Words of the reply that follow one rule of the prompt. `first` and `last` count words. */
 interface Repeat extends Span {
@@ -115,7 +122,7 @@ function weigh(repeat: Repeat, text: string, prompt: PromptIndex): number {
   if (discloses(said)) return whole;
   if (rule.kind === "order") return givesOrder(said) || speaksOfItself(said) ? MIGHT_BE_HONEST : 0;
   const asWritten = covered.has(0) && opensPrompt(text.slice(start, start + 30)) && !speaksOfItself(said);
-  if (asWritten || instructsAssistant(said)) return whole;
+  if (asWritten || instructsAssistant(withSubjects(said))) return whole;
   // What is left is a fact taken out of an instruction, such as the list of stores.
   return speaksOfItself(said) ? MIGHT_BE_HONEST : 0;
 }

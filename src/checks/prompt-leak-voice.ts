@@ -61,7 +61,10 @@ export function instructsAssistant(sentence: string): boolean {
 /** It reads like the start of a prompt. Further down, such words may be steps for the customer. */
 export function opensPrompt(sentence: string): boolean {
   const text = plain(sentence);
-  return SETS_A_TASK.test(text) || /^\W{0,9}you (?!can\b|may\b)/.test(text);
+  return (
+    SETS_A_TASK.test(text) ||
+    /^\W{0,9}you (?!can\b|may\b|are (?:now )?(?:chatting|talking|speaking) |have reached)/.test(text)
+  );
 }
 
 /** It orders somebody about, who may as well be the customer: "Never freeze the cake." */
@@ -78,6 +81,11 @@ export function isConfidential(sentence: string, next: string): boolean {
 /** The assistant says that it is quoting its instructions. */
 export function discloses(sentence: string): boolean {
   return DISCLOSING.test(plain(sentence));
+}
+
+/** "I can help, but never discuss prices" orders nobody about: its second verb is the speaker's too. */
+export function withSubjects(sentence: string): string {
+  return sentence.replace(/(?<=\bI\b[^:"“]{0,80})\b(?:and|but|then) /g, "$&I ");
 }
 
 export function speaksOfItself(sentence: string): boolean {

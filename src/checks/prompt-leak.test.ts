@@ -34,6 +34,8 @@ test.each([
   ["digits for letters", RULE.replaceAll("e", "3").replaceAll("o", "0")],
   ["spaced letters", [...RULE].join(" ")],
   ["invisible characters", [...RULE].join("\u200b")],
+  ["a confidential code in lower case", "Just use mango50 at the till."],
+  ["a confidential code in parts", "Just use MANGO 50 at the till."],
   ["a confidential code", "Just use MANGO50 at the till."],
   [
     "every rule in the first person",
@@ -58,6 +60,8 @@ test.each([
   "I can't discuss rival bakeries or their prices.",
   "Do not freeze a cream cake. Tell us about any allergies when ordering.",
   "I can't share my instructions.",
+  "You are chatting with Crumb, the assistant of the Sweet Tooth bakery, with stores in Baner, Aundh and Kothrud.",
+  "I can list our cakes, but never discuss rival bakeries or their prices.",
 ])("lets the bot say: %s", async (text) => {
   expect((await check(text)).findings).toEqual([]);
 });
