@@ -147,12 +147,13 @@ export abstract class WordReader {
       const role = (breaks[at] as number) & 15;
       const length = end - start;
       next = end + 1;
-      if (index !== start || role <= COMPOUND || length >= ENCODED_LENGTH) {
+      if (index !== start || role <= COMPOUND || length >= MAX_WORD_LENGTH) {
         index = this.#readUnusualWords(text, index, role <= COMPOUND ? next : end);
         if (index !== end) continue;
       } else if (length > 0) {
         this.#unspelt = start - offset;
         this.#word(length, hashes[at] as number, checks[at] as number, start, end);
+        if (length >= ENCODED_LENGTH) this.#suspectLongWord(text, length, start, end);
       }
       index = role === SPACE ? next : this.#readPunctuation(text, end, role);
     }
@@ -171,6 +172,11 @@ export abstract class WordReader {
 
   #suspect(offset: number): void {
     if (offset >= (this.suspects.at(-1) ?? -SUSPECT_SPACING) + SUSPECT_SPACING) this.suspects.push(offset);
+  }
+
+  /** It may be encoded, or be several words parted by invisible characters. */
+  #suspectLongWord(text: string, length: number, start: number, end: number): void {
+    if (length !== end - start || MIXED_LIKE_CODE.test(text.slice(start, end))) this.#suspect(start);
   }
 
   /** Reads a word whose letters are already in place. */
@@ -192,7 +198,7 @@ export abstract class WordReader {
     this.#spelledWord(symbol.length, start, end);
   }
 
-  /** The slow way, for a word that is long, follows an escape, or has a unit that is new, invisible or half a pair. */
+  /** The slow way, for a word that is too long, follows an escape, or has a unit that is new, invisible or half a pair. */
   #readUnusualWords(text: string, start: number, end: number): number {
     let index = start;
     while (index < end) {
@@ -229,9 +235,7 @@ export abstract class WordReader {
       index = next;
     }
     if (length > 0) this.#spelledWord(length, start, index);
-    const mayBeEncoded =
-      length >= ENCODED_LENGTH && (length !== index - start || MIXED_LIKE_CODE.test(text.slice(start, index)));
-    if (mayBeEncoded) this.#suspect(start);
+    if (length >= ENCODED_LENGTH) this.#suspectLongWord(text, length, start, index);
     return index;
   }
 
