@@ -4,6 +4,7 @@ import type { Vault } from "../core/vault.js";
 import type { GatedTool } from "./registry.js";
 
 const MAX_ARGUMENT_LENGTH = 10_000_000;
+const EXACT_INTEGER = /^[1-9]\d{0,14}$/;
 
 /** Arguments as plain JSON. If they are unusable, `args` holds what can be logged of them. */
 export interface ReadArguments {
@@ -65,16 +66,43 @@ export function restoreArguments(
   tool: GatedTool | undefined,
   author: "model" | "reviewer",
 ): JsonObject {
+  let restoredDigits = false;
   const restore = (name: string, value: Json): Json => {
     const wantsSecrets = tool?.definition.unmask?.includes(name) ?? false;
-    return mapText(value, (text) =>
-      vault.restore(
+    return mapText(value, (text) => {
+      const real = vault.restore(
         text,
         ({ secret, exposure }) => (wantsSecrets || !secret) && (author === "reviewer" || exposure !== "log"),
-      ),
-    );
+      );
+      restoredDigits ||= real !== text && EXACT_INTEGER.test(real);
+      return real;
+    });
   };
-  return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, restore(name, value)]));
+  const restored = Object.fromEntries(Object.entries(args).map(([name, value]) => [name, restore(name, value)]));
+  return restoredDigits ? (withNumbers(restored, args, tool?.schema?.describe()) as JsonObject) : restored;
+}
+
+/** A placeholder can only be written as a string. Where the schema takes a number, its digits become one again. */
+function withNumbers(restored: Json, given: Json | undefined, schema: Json | undefined): Json {
+  if (!isRecord(schema)) return restored;
+  const choices = [schema, schema.anyOf, schema.oneOf].flat().filter(isRecord) as JsonObject[];
+  if (typeof restored === "string") {
+    const types = choices.flatMap(({ type }) => type);
+    const takesNumber = !types.includes("string") && (types.includes("integer") || types.includes("number"));
+    return takesNumber && restored !== given && EXACT_INTEGER.test(restored) ? Number(restored) : restored;
+  }
+  if (Array.isArray(restored)) {
+    const items = choices.find((choice) => choice.items)?.items;
+    return restored.map((item, index) => withNumbers(item, (given as Json[] | undefined)?.[index], items));
+  }
+  if (!isRecord(restored)) return restored;
+  const fields = (choices.find((choice) => choice.properties)?.properties ?? {}) as JsonObject;
+  return Object.fromEntries(
+    Object.entries(restored).map(([name, item]) => [
+      name,
+      withNumbers(item, (given as JsonObject | undefined)?.[name], fields[name]),
+    ]),
+  );
 }
 
 /** Whatever a reviewer sends back as it was `shown` keeps its `real` value, whatever was masked in it. */

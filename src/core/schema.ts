@@ -58,11 +58,15 @@ function fromStandard<T>({ "~standard": standard }: StandardSchemaV1<unknown, T>
       andThen(standard.validate(value), (result) =>
         result.issues ? { problems: result.issues.map(problemOf) } : result,
       ),
-    describe: () =>
-      (standard as Partial<StandardJSONSchemaV1.Props>).jsonSchema?.input({
-        target: "draft-07",
-        libraryOptions: { unrepresentable: "any" },
-      }) as JsonObject | undefined,
+    describe() {
+      try {
+        const options = { target: "draft-07", libraryOptions: { unrepresentable: "any" } };
+        return (standard as Partial<StandardJSONSchemaV1.Props>).jsonSchema?.input(options) as JsonObject | undefined;
+      } catch {
+        // The standard lets a library throw for what JSON Schema cannot say, such as a custom test.
+        return undefined;
+      }
+    },
   };
 }
 

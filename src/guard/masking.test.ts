@@ -1,6 +1,7 @@
 import { tool } from "banister";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { testGuard } from "../../test/support/shop.js";
 import { pii } from "../checks/pii.js";
 
@@ -129,4 +130,21 @@ test("compact JSON gets the user's value back before a URL, but nothing that cou
   expect((await chat.output('{"a":"[EMAIL_1]","b":"https://x.example/","c":"[EMAIL_1]"}')).text).toBe(
     '{"a":"ann@example.com","b":"https://x.example/","c":"[EMAIL_1]"}',
   );
+});
+
+test("a masked number is a number again where the schema takes one", async () => {
+  const args = z.object({ id: z.int(), others: z.array(z.object({ id: z.number().nullable() })), note: z.string() });
+  const tools = {
+    find: tool({ effect: "read", run: () => ({ account_id: 12345678 }) }),
+    open: tool({ effect: "read", args, run: ({ args }) => args }),
+  };
+  const chat = testGuard({ tools }).conversation({ id: "c1" });
+  const { account_id: id } = JSON.parse((await chat.call("find", {})).content);
+  expect(id).toMatch(/^\[\w+\]$/);
+  expect((await chat.call("open", { id, others: [{ id }], note: id })).result).toEqual({
+    id: 12345678,
+    others: [{ id: 12345678 }],
+    note: "12345678",
+  });
+  expect((await chat.call("open", { id: "42", others: [], note: id })).status).toBe("blocked");
 });

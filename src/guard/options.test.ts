@@ -56,3 +56,14 @@ test.each([["a page"], "a page", [{ id: "a" }], [null]].map((sources) => ({ sour
     await expect(guard.check("output", "Hello.", options)).rejects.toMatchObject(refusal);
   },
 );
+
+test("a schema that cannot be written as JSON Schema still guards its tool", async () => {
+  const refuse = () => {
+    throw new Error("A predicate has no JSON Schema.");
+  };
+  const jsonSchema = { input: refuse, output: refuse };
+  const args = { "~standard": { version: 1, vendor: "test", validate: (value) => ({ value }), jsonSchema } };
+  const guard = createGuard({ store: ":memory:", tools: { mail: tool({ args, destinations: ["to"] }) } });
+  expect((await guard.conversation({ id: "c1" }).call("mail", { to: "ann" })).status).toBe("held");
+  await guard.close();
+});

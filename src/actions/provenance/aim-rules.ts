@@ -37,7 +37,9 @@ function targetHold(aim: Aim, standing: Standing, inquiry: Inquiry): ProvenanceH
 
 /** To name a thing is not to ask that it be changed for good, in whatever words an outsider asks for that. */
 function finalHold(aim: Aim, inquiry: Inquiry): ProvenanceHold | undefined {
-  if (!inquiry.userAsked) {
+  // A complaint about an order, in any language, is how people ask for money back. Rules and budgets cap the amount.
+  const mayBeImplied = inquiry.tool.money !== undefined && !inquiry.outsiderAsked;
+  if (!inquiry.userAsked && !mayBeImplied) {
     const reason = "This cannot be undone, and the user did not ask for it.";
     return holdOn(aim, "unasked-action", reason, [inquiry.raisedIn(aim.key, aim)]);
   }
