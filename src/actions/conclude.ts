@@ -1,9 +1,8 @@
 import type { Session } from "../audit/session.js";
-import { toJson } from "../core/json.js";
 import { detailOf } from "../review/ticket.js";
 import { unlock } from "../store/locks.js";
 import { argumentsOf, type Call, saveCall } from "./call.js";
-import type { Outcome } from "./outcome.js";
+import { asJson, type Outcome } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 
 /** Adds a call and what the model was told of it to the conversation. */
@@ -28,7 +27,7 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
     given.status === "failed" ? await handovers.failed(session, `${call.tool}: ${given.error}`) : undefined;
   if (given.status === "done") await handovers.succeeded(session);
   const outcome = handover ? { ...given, ticket: handover.ticket, reply: handover.reply } : given;
-  const stored = outcome.status === "done" ? { ...outcome, result: storable(outcome.result) } : outcome;
+  const stored = asJson(outcome);
 
   saveCall(session, {
     ...call,
@@ -59,13 +58,4 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
     await tickets.announce(session, ticket, { outcome: stored, reply: outcome.reply });
   }
   return outcome;
-}
-
-/** A result that JSON cannot hold still reaches its first caller; only the stored copy lacks it. */
-function storable(result: unknown): unknown {
-  try {
-    return result === undefined ? undefined : toJson(result);
-  } catch {
-    return undefined;
-  }
 }

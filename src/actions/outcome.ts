@@ -1,4 +1,5 @@
 import type { Limit } from "../budgets/limits.js";
+import { toJson } from "../core/json.js";
 import type { Problem } from "../core/schema.js";
 import type { Handover } from "../review/handovers.js";
 
@@ -79,4 +80,14 @@ export function held(ticket: string, reply: string, reason: string): Held {
 export function unknown(ticket: string, reply: string): Unknown {
   const content = `It is not known whether this call took effect. A person is checking, as ticket ${ticket}. Tell the user so; do not repeat the call.`;
   return { status: "unknown", ticket, reply, content };
+}
+
+/** An outcome fit to be stored or sent. A result that JSON cannot hold is left out; the action still happened. */
+export function asJson(outcome: Outcome): Outcome {
+  if (outcome.result === undefined) return outcome;
+  try {
+    return { ...outcome, result: toJson(outcome.result) };
+  } catch {
+    return { ...outcome, result: undefined };
+  }
 }

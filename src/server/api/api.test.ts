@@ -206,3 +206,20 @@ test("the model gets every digit of a 64-bit id in a reported result", async () 
   const { body } = await admin.post("/v1/conversations/c/calls/1/report", '{"result": [1234567890123456789, 5]}');
   expect(body.content).toBe('["1234567890123456789",5]');
 });
+
+test("a call that ran is answered as done, even if JSON cannot hold its result as it is", async () => {
+  const loop = { name: "order" };
+  Object.assign(loop, { self: loop });
+  const tools = {
+    big: tool({ effect: "read", run: () => ({ id: 7n }) }),
+    loop: tool({ effect: "read", run: () => loop }),
+    find: tool({ effect: "read" }),
+  };
+  const { admin } = testServer({ tools });
+  const call = async (name) => (await admin.post("/v1/conversations/c/calls", { tool: name, callId: name })).body;
+  expect(await call("big")).toMatchObject({ status: "done", result: { id: "7" } });
+  expect(await call("loop")).toEqual({ status: "done", content: expect.stringContaining("withheld") });
+  await call("find");
+  const deep = `{"result": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`;
+  expect((await admin.post("/v1/conversations/c/calls/find/report", deep)).body.status).toBe("done");
+});

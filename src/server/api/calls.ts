@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { asJson, type Outcome } from "../../actions/outcome.js";
 import { parseExactJson } from "../../core/exact-json.js";
+import type { Claim } from "../../guard/calls.js";
 import { Guard } from "../../guard/guard.js";
 import { findTicket } from "../../review/queue.js";
 import { noted } from "../tracing.js";
@@ -35,10 +37,10 @@ export function callEndpoints(guard: Guard, closing: AbortSignal): Endpoint[] {
         const { tool, args, callId } = body;
         const step = runsHere(tool) ? "call" : "claim";
         const first = await chat[step](tool, args, { callId });
-        if (first.status !== "held" || body.waitMs === 0) return noted(first);
+        if (first.status !== "held" || body.waitMs === 0) return answer(first);
         // A claim made for a caller who has gone would end as `unknown`.
         const decided = await pollFor(() => isDecided(first.ticket), body.waitMs, [closing, c.req.raw.signal]);
-        return noted(decided ? await chat[step](tool, args, { callId }) : first);
+        return answer(decided ? await chat[step](tool, args, { callId }) : first);
       },
     }),
     endpoint({
@@ -55,8 +57,12 @@ export function callEndpoints(guard: Guard, closing: AbortSignal): Endpoint[] {
       reply: schemas.outcome,
       async handle({ params, body }) {
         const report = body.error === undefined ? { result: body.result } : { error: body.error };
-        return noted(await conversationOf(guard, params.id, body).report(params.callId, report));
+        return noted(asJson(await conversationOf(guard, params.id, body).report(params.callId, report)));
       },
     }),
   ];
+}
+
+function answer(decision: Claim | Outcome): Claim | Outcome {
+  return noted(decision.status === "claimed" ? decision : asJson(decision));
 }
