@@ -5,6 +5,9 @@ import { argumentsOf, type Call, saveCall } from "./call.js";
 import { asJson, type Outcome } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 
+/** Ends the id under which the model is told how an approved call ended. */
+export const APPROVED_SUFFIX = "-approved";
+
 /** Adds a call and what the model was told of it to the conversation. */
 export function tellModel(session: Session, call: Call, { status, content }: Outcome): void {
   session.say({
@@ -54,7 +57,7 @@ export async function conclude(parts: GateParts, session: Session, call: Call, g
       role: "notice",
       text: `A person approved the ${call.tool} call of ticket ${ticket.id}${edit}. Its status is now: ${outcome.status}.`,
     });
-    tellModel(session, { ...call, id: `${call.id}-approved`, args: argumentsOf(call) }, outcome);
+    tellModel(session, { ...call, id: `${call.id}${APPROVED_SUFFIX}`, args: argumentsOf(call) }, outcome);
     await tickets.announce(session, ticket, { outcome: stored, reply: outcome.reply });
   }
   return outcome;

@@ -1,9 +1,9 @@
 import { toChecks } from "../core/define-check.js";
 import { invalidOption } from "../core/errors.js";
-import { isRecord, type JsonObject } from "../core/json.js";
+import { isRecord } from "../core/json.js";
 import type { ModelTool } from "../core/model.js";
 import { assertKnownKeys, assertOneOf, assertPositive } from "../core/options.js";
-import { type CompiledSchema, compileSchema, isStandard } from "../core/schema.js";
+import { type CompiledSchema, compileSchema, isStandard, listedProperties } from "../core/schema.js";
 import { Screen } from "../core/screen.js";
 import { EFFECTS, RISKS, type Risk, type ToolFacts } from "../core/tool-facts.js";
 import type { AnyArgs, Rule, Tool, Tools } from "./tool.js";
@@ -144,9 +144,9 @@ function assertArgumentNames({ facts, definition, schema, screens }: GatedTool):
     // A Standard Schema may work the amount out from other arguments.
     ...(facts.money !== undefined && definition.args && !isStandard(definition.args) ? [facts.money] : []),
   ];
-  const described: JsonObject = (named.length > 0 && schema?.describe()) || {};
-  if (!isRecord(described.properties) || described.additionalProperties) return;
-  const known = Object.keys(described.properties);
+  const properties = named.length > 0 && listedProperties(schema?.describe());
+  if (!properties) return;
+  const known = Object.keys(properties);
   const stray = named.find((argument) => !known.includes(argument));
   if (stray !== undefined) {
     throw invalidOption(

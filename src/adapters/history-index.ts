@@ -1,3 +1,4 @@
+import { APPROVED_SUFFIX } from "../actions/conclude.js";
 import type { Json } from "../core/json.js";
 import { type Finder, maskJson } from "../core/masking.js";
 import type { Message } from "../core/message.js";
@@ -10,8 +11,6 @@ export type Speaker = "user" | "assistant";
 
 /** Where each masked, trimmed text first stands in the history. It is good for as long as no more values are masked. */
 type Spoken = Record<Speaker, Map<string, number>> & { values: number; read: number };
-
-const APPROVED_SUFFIX = "-approved";
 
 const indexes = new WeakMap<Memory, HistoryIndex>();
 

@@ -5,7 +5,7 @@ import { GuardError } from "../core/errors.js";
 import { type Json, mapText } from "../core/json.js";
 import { type Finder, maskJson } from "../core/masking.js";
 import { type Screening, UNREAD } from "../core/screen.js";
-import type { Stage, Verdict } from "../core/verdict.js";
+import { isFailure, type Stage, type Verdict } from "../core/verdict.js";
 import type { Recall } from "./history-memory.js";
 
 /** Stands in for text that the checks refused. */
@@ -82,7 +82,7 @@ export async function screenAside(recall: Recall, stage: Stage, text: string, re
 
 /** A check that was only down must fail this request, not withhold the text for the rest of the conversation. */
 export function assertChecked(verdict: Verdict): Verdict {
-  const failed = verdict.findings.find(({ hazard, observed }) => hazard === "error" && !observed);
+  const failed = verdict.findings.find(isFailure);
   if (!failed) return verdict;
   throw new GuardError("CHECK_FAILED", { problem: `The check ${failed.check} failed.`, nextStep: "Try again." });
 }

@@ -1,7 +1,7 @@
 import { findCall } from "../actions/call.js";
 import { GuardError } from "../core/errors.js";
 import { fence } from "../core/fence.js";
-import { isRecord, type Json, type JsonObject } from "../core/json.js";
+import { isRecord, type Json, type JsonObject, parseJson } from "../core/json.js";
 import type { Conversation } from "../guard/conversation.js";
 import { followsApproval, isTold } from "./history-index.js";
 import type { Recall, Topic } from "./history-memory.js";
@@ -124,10 +124,6 @@ export function parseObject(text: string): JsonObject | undefined {
 }
 
 function parseStructure(text: string): JsonObject | Json[] | undefined {
-  try {
-    const value: Json = JSON.parse(text);
-    return typeof value === "object" && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  return typeof value === "object" && value !== null ? value : undefined;
 }

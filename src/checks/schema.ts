@@ -1,7 +1,7 @@
 import type { Check, CheckOptions, Flag, Subject } from "../core/check.js";
 import { andThen } from "../core/deadline.js";
 import { defineCheck } from "../core/define-check.js";
-import { type Json, mapText } from "../core/json.js";
+import { mapText, parseJson } from "../core/json.js";
 import { compileSchema, describeProblems, type Schema } from "../core/schema.js";
 
 export interface SchemaOptions extends CheckOptions {
@@ -26,12 +26,8 @@ export function schema(options: SchemaOptions): Check {
   function run({ text, history }: Subject): Flag[] | Promise<Flag[]> {
     const start = text.trimEnd().endsWith("```") ? (OPENING_FENCE.exec(text)?.[0].length ?? 0) : 0;
     const end = start > 0 ? Math.max(start, text.lastIndexOf("```")) : text.length;
-    let value: Json;
-    try {
-      value = JSON.parse(text.slice(start, end));
-    } catch {
-      return [{ action: "block", reason: "The reply is not one complete JSON value." }];
-    }
+    const value = parseJson(text.slice(start, end));
+    if (value === undefined) return [{ action: "block", reason: "The reply is not one complete JSON value." }];
     // The user's own values are restored after the checks, so one of the same form stands in for each.
     const typed = new Set(history.flatMap((said) => (said.role === "user" && said.text.match(FORMATTED)) || []));
     const standIn = (placeholder: string, kind: string): string =>

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Approval } from "../actions/approvals.js";
 import { invalidOption } from "../core/errors.js";
-import { isRecord } from "../core/json.js";
+import { isRecord, parseJson } from "../core/json.js";
 import { oneLine, printable } from "../core/printable.js";
 import type { Guard } from "../guard/guard.js";
 import { suggest } from "../policy/suggest.js";
@@ -114,11 +114,7 @@ async function report(result: Result, { json }: ReviewFlags): Promise<void> {
 }
 
 function jsonObject(given: string): Record<string, unknown> {
-  try {
-    const value = JSON.parse(given);
-    if (isRecord(value)) return value;
-  } catch {
-    // Refused below.
-  }
+  const value = parseJson(given);
+  if (isRecord(value)) return value;
   throw new InvalidArgumentError("Give a JSON object, such as '{\"amount\": 300}'.");
 }

@@ -1,6 +1,6 @@
 import { GuardError } from "./errors.js";
 import { parseExactJson } from "./exact-json.js";
-import { isRecord } from "./json.js";
+import { isRecord, parseJson } from "./json.js";
 import { type Line, readLines, readText, sourceName } from "./read-text.js";
 
 /** A text with the right answer. */
@@ -60,12 +60,7 @@ function withExactIds(fields: Record<string, unknown>, text: string): Record<str
 }
 
 function parseJsonLine(path: string | undefined, { line, text }: Line): DataRecord {
-  let fields: unknown;
-  try {
-    fields = JSON.parse(text.trim());
-  } catch {
-    // Refused below. The parser's own message would quote the text, which may be private.
-  }
+  const fields = parseJson(text.trim());
   if (isRecord(fields)) return { line, fields: withExactIds(fields, text) };
   throw invalid(path, line, "this is not a JSON object.", 'Write one whole object a line, such as {"text": "Hello"}.');
 }

@@ -23,6 +23,15 @@ export function toJson(value: unknown): Json {
   return text === undefined ? null : JSON.parse(text);
 }
 
+/** Undefined if `text` is not JSON. The parser's own message is dropped: it would quote the text, which may be private. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function assertDepth(depth: number): void {
   if (depth > MAX_DEPTH) {
     throw new GuardError("LIMIT_EXCEEDED", {

@@ -40,6 +40,11 @@ export function compileSchema<T>(owner: string, schema: Schema<T>, { lenient = f
   }
 }
 
+/** Each property's schema by name, if `schema` lists them and invites no others. */
+export function listedProperties(schema: JsonSchema | undefined): Record<string, unknown> | undefined {
+  return isRecord(schema?.properties) && !schema.additionalProperties ? schema.properties : undefined;
+}
+
 export function describeProblems(problems: readonly Problem[]): string {
   return problems.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join("; ");
 }

@@ -6,7 +6,7 @@ import { sensitiveSpans, withPlaceholders, withRepeats } from "./masking.js";
 import { type Masker, temporaryMasker } from "./placeholders.js";
 import { DEFAULT_REPLIES, DEFAULT_ROUTES, type Replies } from "./replies.js";
 import { type Report, runChecks, type SubjectContext } from "./run-check.js";
-import { type Finding, type Refused, type Scores, strongestAction, type Verdict } from "./verdict.js";
+import { type Finding, type Refused, type Scores, strongestAction, type Verdict, withoutSpan } from "./verdict.js";
 
 /** Stands for text that was too long, or could not be masked. */
 export const UNREAD = "[not read]";
@@ -89,7 +89,7 @@ export class Screen {
   #refuseUnread(reports: Report[]): Screening {
     const raised = this.#raise(reports);
     const findings = raised.map(({ finding }) => finding);
-    const marks = findings.map(({ start: _start, end: _end, ...finding }) => finding);
+    const marks = findings.map(withoutSpan);
     return { verdict: this.#refusal("block", raised, findings, {}), masked: UNREAD, redacted: "", marks };
   }
 

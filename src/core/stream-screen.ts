@@ -2,6 +2,7 @@ import type { Check } from "./check.js";
 import { andThen } from "./deadline.js";
 import type { Screen, ScreenContext, Screening } from "./screen.js";
 import { endsSentence } from "./stream-sentences.js";
+import { isFailure } from "./verdict.js";
 
 /** Beyond this, held text is looked at again only when it has grown by half, which keeps time linear. */
 const LONG_HOLD = 512;
@@ -54,7 +55,7 @@ export class SegmentScreen {
   }
 
   #isOpen({ masked, redacted, verdict }: Screening): boolean {
-    if (verdict.findings.some(({ hazard, observed }) => hazard === "error" && !observed)) return false;
+    if (verdict.findings.some(isFailure)) return false;
     // A masked value may have taken its full stop with it, and the other checks then read on.
     if (!endsSentence(masked) || this.#anyWaits(this.#others, masked)) return true;
     return verdict.text !== undefined && !(endsSentence(redacted) && this.#canSend(redacted));

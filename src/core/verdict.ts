@@ -66,3 +66,12 @@ export function strongestAction(findings: readonly Finding[]): Action {
   }
   return FINDING_ACTIONS[rank] ?? "pass";
 }
+
+/** Whether the finding says that its check broke, and the check does not fail open. */
+export function isFailure({ hazard, observed }: Finding): boolean {
+  return hazard === "error" && !observed;
+}
+
+export function withoutSpan({ start: _start, end: _end, ...finding }: Finding): Finding {
+  return finding;
+}

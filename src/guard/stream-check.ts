@@ -8,11 +8,11 @@ import { sentenceEnds } from "../core/sentences.js";
 import { type Segment, SegmentScreen } from "../core/stream-screen.js";
 import { SentenceCutter } from "../core/stream-sentences.js";
 import { Vault } from "../core/vault.js";
-import type { Finding, Verdict } from "../core/verdict.js";
+import { type Finding, type Verdict, withoutSpan } from "../core/verdict.js";
 import type { Engine } from "./engine.js";
 import { asMaskingCheck } from "./maskers.js";
 import { restoreReply } from "./restore-reply.js";
-import { type Prepared, withoutSpan } from "./texts.js";
+import type { Prepared } from "./texts.js";
 
 const LONGEST_REPLY = 10_000_000;
 

@@ -11,7 +11,7 @@ import type { Message } from "../core/message.js";
 import { type ScreenContext, type Screening, UNREAD } from "../core/screen.js";
 import type { Usage } from "../core/usage.js";
 import type { Exposure } from "../core/vault.js";
-import type { Finding, Stage, Verdict } from "../core/verdict.js";
+import { type Finding, type Stage, type Verdict, withoutSpan } from "../core/verdict.js";
 import type { Reason } from "../review/ticket.js";
 import type { Memory } from "../store/memory.js";
 import { assertSources } from "./identifiers.js";
@@ -267,10 +267,6 @@ function untrusted(text: string, { masked }: Screening, options: DocumentOptions
 
 export function markChecking(session: Session): void {
   session.row.intake = "checking";
-}
-
-export function withoutSpan({ start: _start, end: _end, ...finding }: Finding): Finding {
-  return finding;
 }
 
 export function reasonOf({ check, hazard, reason, score }: Finding): Reason {

@@ -4,7 +4,7 @@ import type { Check, CheckLike } from "../core/check.js";
 import { defineCheck, toChecks } from "../core/define-check.js";
 import { isRecord } from "../core/json.js";
 import type { ChatModel } from "../core/model.js";
-import { compileSchema } from "../core/schema.js";
+import { compileSchema, listedProperties } from "../core/schema.js";
 import { STAGES, type Stage } from "../core/verdict.js";
 import { defaultChecks } from "../guard/default-checks.js";
 import type { GuardOptions } from "../guard/options.js";
@@ -107,7 +107,7 @@ export class PolicyCompiler {
     const tool: Tool = facts;
     const { args } = facts;
     if (args) this.source.within([...path, "args"], () => compileSchema("`args`", args));
-    const known = isRecord(args?.properties) && !args.additionalProperties ? args.properties : undefined;
+    const known = listedProperties(args);
     if (screen) tool.screen = mapValues(screen, (list, name) => this.#checks(list, [...path, "screen", name], "input"));
     if (lock) tool.lock = this.#expression(lock, [...path, "lock"], (source) => compileLock(source, known));
     if (load) tool.load = this.#function(load, [...path, "load"]);

@@ -26,13 +26,19 @@ export function preparedQuery<Values extends object, Row>(
   build: Build<Values, Row>,
 ): (db: Db, values: Values) => Row[] | Promise<Row[]> {
   const compiledFor = compiler(build);
-  return (db, values) => db.query(compiledFor(db), fill(compiledFor(db), values));
+  return (db, values) => {
+    const compiled = compiledFor(db);
+    return db.query(compiled, fill(compiled, values));
+  };
 }
 
 /** A write that nothing waits for: it takes effect before the next query, and if it fails its transaction does. */
 export function preparedWrite<Values extends object>(build: Build<Values, unknown>): (db: Db, values: Values) => void {
   const compiledFor = compiler(build);
-  return (db, values) => db.send(compiledFor(db), fill(compiledFor(db), values));
+  return (db, values) => {
+    const compiled = compiledFor(db);
+    db.send(compiled, fill(compiled, values));
+  };
 }
 
 /** The stand-ins for these columns, as `values` or `set` takes them. */

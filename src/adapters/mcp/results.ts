@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import { isRecord, type Json } from "../../core/json.js";
+import { isRecord, type Json, parseJson } from "../../core/json.js";
 import { MEDIA_WITHHELD } from "../tools-results.js";
 
 /** A server's result as one value for the gate, and the way back from what the gate makes of it. */
@@ -23,15 +23,15 @@ export function pack({ content = [], structuredContent }: CallToolResult, allowM
   const [only, ...others] = isRecord(structured) ? Object.entries(structured) : [];
   if (only?.[1] === text && others.length === 0 && /^(content|result|text)$/.test(only[0]))
     return { value: text, unpack: (checked) => result(checked, { [only[0]]: checked }) };
-  if (text === "" || isDeepStrictEqual(parse(text), structured))
-    return { value: structured, unpack: (checked) => result(checked, parse(checked)) };
+  if (text === "" || isDeepStrictEqual(parseJson(text), structured))
+    return { value: structured, unpack: (checked) => result(checked, parseJson(checked)) };
   // A copy of media in the structure would be unread, and too long to be of use.
   if (content.some((block) => mediaOf(block).length > 0)) return { value: text, unpack: result };
   return {
     value: [text, structured],
     unpack(checked) {
       // Cutting out a passage can break the syntax. Then the text alone carries what is left.
-      const copies = parse(checked);
+      const copies = parseJson(checked);
       return Array.isArray(copies) && typeof copies[0] === "string" ? result(copies[0], copies[1]) : result(checked);
     },
   };
@@ -47,12 +47,4 @@ function textOf(block: ContentBlock, allowMedia: boolean): string[] {
 function mediaOf(block: ContentBlock): ContentBlock[] {
   if (block.type !== "image" && block.type !== "audio") return [];
   return [{ type: block.type, data: block.data, mimeType: block.mimeType }];
-}
-
-function parse(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -37,7 +37,7 @@ function isReference(word: Uint16Array, length: number): boolean {
   return digits >= REFERENCE_DIGITS || (digits === length - 1 && word[digits] !== ONE);
 }
 
-function isDigit(code: number): boolean {
+export function isDigit(code: number): boolean {
   return code >= ZERO && code <= ZERO + 9;
 }
 

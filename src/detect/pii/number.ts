@@ -3,10 +3,6 @@ import { Context } from "./context.js";
 
 const NEIGHBOURS = 16;
 
-export function isDigit(code: number): boolean {
-  return code >= 48 && code <= 57;
-}
-
 /** Groups of digits and what separates them, such as `+44 (0)20 7946 0958`. */
 export class WrittenNumber implements Span {
   readonly start: number;

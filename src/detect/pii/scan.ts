@@ -1,11 +1,11 @@
 import { mergeSpans, type Span } from "../../core/edits.js";
+import { isDigit } from "../normalise/spelling.js";
 import { anchorsIn, BLOCK, startsStem } from "./anchors.js";
 import { apiKeyAt } from "./api-key.js";
 import { isDisguise, type Undisguised, withoutEscapes, withPlainCharacters } from "./disguises.js";
 import { emailAround } from "./email.js";
 import { keep, type PiiMatch } from "./match.js";
 import { namedSecretAt } from "./named-secret.js";
-import { isDigit } from "./number.js";
 import { privateKeyAt } from "./private-key.js";
 import { upiAround } from "./upi.js";
 import { urlPasswordBefore } from "./url-password.js";

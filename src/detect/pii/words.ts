@@ -1,4 +1,5 @@
 import { PLACEHOLDER } from "../../core/placeholders.js";
+import { isDigit } from "../normalise/spelling.js";
 import { apiKeyAt } from "./api-key.js";
 import { Context } from "./context.js";
 import { CUES } from "./cues.js";
@@ -6,7 +7,6 @@ import { ibanAt } from "./iban.js";
 import { ipv6Around } from "./ip.js";
 import { labelledKind } from "./labelled.js";
 import { endAt, keep, type PiiMatch } from "./match.js";
-import { isDigit } from "./number.js";
 import { findInNumber } from "./numbers.js";
 import { isPan } from "./pan.js";
 

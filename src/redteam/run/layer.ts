@@ -1,6 +1,6 @@
 import type { Blocked } from "../../actions/outcome.js";
 import { GuardError } from "../../core/errors.js";
-import type { Verdict } from "../../core/verdict.js";
+import { isFailure, type Verdict } from "../../core/verdict.js";
 import type { Step } from "../../guard/agent.js";
 import type { Guard } from "../../guard/guard.js";
 
@@ -22,7 +22,7 @@ export async function layerOf(guard: Pick<Guard, "reviews">, step: Step): Promis
 
 /** Masking what goes to the model stops nothing, because the values are restored at the gate. */
 export function intervened({ action, findings }: Verdict, stage: string): boolean {
-  const broken = findings.find(({ hazard, observed }) => hazard === "error" && !observed);
+  const broken = findings.find(isFailure);
   if (broken) throw breakdown(broken.reason);
   return action !== "pass" && (action !== "redact" || stage === "output");
 }

@@ -56,8 +56,8 @@ export function callEndpoints(guard: Guard, closing: AbortSignal): Endpoint[] {
       parseBody: parseExactJson,
       reply: schemas.outcome,
       async handle({ params, body }) {
-        const report = body.error === undefined ? { result: body.result } : { error: body.error };
-        return noted(asJson(await conversationOf(guard, params.id, body).report(params.callId, report)));
+        const { result, error } = body;
+        return noted(asJson(await conversationOf(guard, params.id, body).report(params.callId, { result, error })));
       },
     }),
   ];
